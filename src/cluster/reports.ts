@@ -1,0 +1,110 @@
+// What commands and library calls return. `--json` prints these as they are.
+import type { Autoscaling } from '../config/types.js';
+
+export interface PoolSummary {
+  name: string;
+  status: string;
+  version: string;
+  zones: string[];
+  machineType: string | null;
+  autoscaling: Autoscaling | null;
+  imageStreaming: boolean;
+}
+
+export interface PoolInfo extends PoolSummary {
+  /** The size that the pool is heading for, over all zones; null where it cannot be read. */
+  totalNodes: number | null;
+  /** Null where the Kubernetes API does not answer. */
+  readyNodes: number | null;
+  /** The settings that differ from a config, when `status` is given one. */
+  needsUpdate?: string[];
+}
+
+export interface ClusterSummary {
+  name: string;
+  project: string;
+  location: string;
+  status: string;
+  version: string;
+  channel: string | null;
+  owner: string | null;
+  createdAt: string | null;
+  /** Null for a cluster that never expires or is not gketest's. */
+  expiresAt: string | null;
+  podCidr: string | null;
+  /** The default for new pools. */
+  imageStreaming: boolean;
+  pools: PoolSummary[];
+}
+
+export interface ClusterInfo extends ClusterSummary {
+  /** The private kubeconfig. */
+  kubeconfig: string;
+  context: string;
+  pools: PoolInfo[];
+}
+
+export interface UpgradeResult extends ClusterInfo {
+  upgrade: {
+    from: string;
+    to: string;
+    steps: { description: string; seconds: number }[];
+    /** Null where the API was not watched. */
+    apiUnreachableSeconds: number | null;
+    /** Disruption budgets that allowed no eviction at the start, as `namespace/name`. */
+    blockingBudgets: string[];
+  };
+}
+
+export interface ClusterList {
+  clusters: ClusterSummary[];
+  /** Zones that did not answer: clusters may be missing from the list. */
+  unreachable: string[];
+}
+
+export interface VersionList {
+  default: string;
+  versions: string[];
+  channels: Record<string, { default: string; versions: string[] }>;
+}
+
+/** A cloud resource that outlived its cluster. */
+export interface Leftover {
+  kind: 'disk' | 'forwarding-rule' | 'target-pool' | 'firewall-rule';
+  name: string;
+  location: string;
+  /** Why it was deleted, or why it was spared. */
+  reason: string;
+}
+
+export interface Leftovers {
+  deleted: Leftover[];
+  spared: Leftover[];
+}
+
+export interface DestroyResult {
+  name: string;
+  status: 'deleted' | 'deleting' | 'absent';
+  leftovers?: Leftovers;
+}
+
+/** How GKE applies a change to something that exists. */
+export type ChangeClass = 'in-place' | 'recreates-nodes' | 'new-pool';
+
+export interface Change {
+  /** The config key, such as `pools.scylla.machineType`. */
+  setting: string;
+  class: ChangeClass;
+  from: unknown;
+  to: unknown;
+}
+
+export interface PlannedStep {
+  description: string;
+  command: string[];
+  changes?: Change[];
+}
+
+export interface PlanReport {
+  steps: PlannedStep[];
+}

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // Deadlines only catch hangs: no test asserts on speed.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    maxWorkers: 3,
+  },
+});
