@@ -1,0 +1,53 @@
+import { isMap } from './merge.js';
+
+const MASK = '***';
+const SECRET_KEY =
+  /passw(or)?d|passphrase|secret|token|credential|authorization|(api|access|private|license)[-_.]?key/i;
+/** Keys that only say where a secret is kept. */
+const REFERENCE_KEY = /^existing|(name|ref|uri|path|file|config|pullsecrets?)$/i;
+/** Maps whose keys are the user's names for things, whatever they look like. */
+const NAME_MAPS = ['pools', 'addons', 'labels'];
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{1,200}:)[^\s/@]+(?=@)/g;
+const LITERAL_FLAG = /^(--from-literal=[^=]+=|--(?:docker-)?password=|--token=)(.+)$/s;
+/** Blanking a shorter text wherever it occurs would garble a log, and hide nothing. */
+const SHORTEST_SECRET = 4;
+
+/** A copy that is safe to print: header values, passwords in URLs and secret-looking keys are masked. */
+export function maskSecrets<T>(value: T): T {
+  return replaceSecrets(value, () => MASK) as T;
+}
+
+/** The texts that `maskSecrets` hides, to be kept out of commands and their output. */
+export function secretsIn(value: unknown): string[] {
+  const secrets = new Set<string>();
+  replaceSecrets(value, (secret) => {
+    if (secret.length >= SHORTEST_SECRET) secrets.add(secret);
+    return secret;
+  });
+  return [...secrets];
+}
+
+function replaceSecrets(root: unknown, replace: (secret: string) => string): unknown {
+  const visit = (value: unknown, ownKey: string, secret: boolean): unknown => {
+    if (Array.isArray(value)) return value.map((item) => visit(item, ownKey, secret));
+    if (isMap(value)) {
+      // A header's {key, value}, or an environment variable's {name, value}.
+      const secretPair = /^headers?$/.test(ownKey) || looksSecret(value.name) || looksSecret(value.key);
+      const hides = (key: string): boolean =>
+        (key === 'value' && secretPair) || (!NAME_MAPS.includes(ownKey) && looksSecret(key));
+      return Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [key, visit(item, key, secret || hides(key))]),
+      );
+    }
+    if (secret && value !== '' && ['string', 'number'].includes(typeof value)) return replace(String(value));
+    if (typeof value !== 'string') return value;
+    return value
+      .replace(URL_PASSWORD, (password) => replace(password))
+      .replace(LITERAL_FLAG, (_all, flag: string, literal: string) => flag + replace(literal));
+  };
+  return visit(root, '', false);
+}
+
+function looksSecret(key: unknown): boolean {
+  return typeof key === 'string' && SECRET_KEY.test(key) && !REFERENCE_KEY.test(key);
+}
