@@ -1,0 +1,56 @@
+import type { GketestEvent } from '../../events.js';
+import { oneLine, printable } from '../output/printable.js';
+import { printLine } from '../output/streams.js';
+import { elapsed } from '../render/time.js';
+import type { Reporter } from './reporter.js';
+import { type RunningStep, RunningSteps, secondsRunning } from './running-steps.js';
+
+// Well inside the time after which CI systems end a silent job.
+const HEARTBEAT_MS = 30_000;
+const HEARTBEAT_STEPS = 5;
+
+function lineFor(event: GketestEvent): string | undefined {
+  switch (event.type) {
+    case 'step-start':
+      return `start   ${oneLine(event.description)}`;
+    case 'step-end':
+      return `${event.outcome.padEnd(7)} ${oneLine(event.description)} (${elapsed(event.seconds)})`;
+    case 'note':
+      return printable(event.message);
+    case 'warning':
+      return `Warning: ${printable(event.message)}`;
+    case 'command-start':
+      return `$ ${printable(event.command)}`;
+    default:
+      return undefined;
+  }
+}
+
+function waitingLine(step: RunningStep): string {
+  return `waiting ${step.description} (${elapsed(secondsRunning(step))})${step.detail ? `: ${step.detail}` : ''}`;
+}
+
+/** Plain lines with the time in UTC, and a heartbeat while steps are in progress. */
+export function logReporter(write: (line: string) => void = printLine): Reporter {
+  const steps = new RunningSteps();
+  let heartbeat: NodeJS.Timeout | undefined;
+  const log = (line: string): void => write(`${new Date().toISOString().slice(11, 19)} ${line}`);
+  const beat = (): void => {
+    for (const step of [...steps.values()].slice(0, HEARTBEAT_STEPS)) log(waitingLine(step));
+    if (steps.size > HEARTBEAT_STEPS) log(`waiting and ${steps.size - HEARTBEAT_STEPS} more`);
+  };
+  const close = (): void => {
+    clearInterval(heartbeat);
+    heartbeat = undefined;
+  };
+  return {
+    emit: (event) => {
+      steps.record(event);
+      const line = lineFor(event);
+      if (line !== undefined) log(line);
+      if (steps.size === 0) close();
+      else heartbeat ??= setInterval(beat, HEARTBEAT_MS).unref();
+    },
+    close,
+  };
+}

@@ -1,0 +1,25 @@
+import type { GketestEvent } from '../../events.js';
+import { oneLine } from '../output/printable.js';
+
+export interface RunningStep {
+  description: string;
+  detail?: string;
+  /** From `performance.now()`. */
+  started: number;
+}
+
+/** The steps in progress by id, oldest first. */
+export class RunningSteps extends Map<number, RunningStep> {
+  record(event: GketestEvent): void {
+    if (event.type === 'step-start') {
+      this.set(event.id, { description: oneLine(event.description), started: performance.now() });
+    } else if (event.type === 'step-progress') {
+      const step = this.get(event.id);
+      if (step) step.detail = oneLine(event.detail);
+    } else if (event.type === 'step-end') this.delete(event.id);
+  }
+}
+
+export function secondsRunning({ started }: RunningStep): number {
+  return Math.floor((performance.now() - started) / 1000);
+}
