@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { CATALOG, type ToolName } from './catalog.js';
 
 /** The XDG specification says to ignore a relative path. */
 export function cacheHome(env: NodeJS.ProcessEnv): string {
@@ -27,4 +28,8 @@ export function condaPrefix(env: NodeJS.ProcessEnv, specs: string[]): string {
       .join('+')
       .replace(/[^\w.+]+/g, '-'),
   );
+}
+
+export function releaseFolder(env: NodeJS.ProcessEnv, name: ToolName): string {
+  return cachePath(env, 'releases', `${name}-${CATALOG[name].pinned}`);
 }

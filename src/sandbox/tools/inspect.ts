@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { cachePath, condaPrefix } from './cache.js';
+import { condaPrefix, releaseFolder } from './cache.js';
 import { CATALOG, condaSpec, type InstallOptions, suitsSandbox, type ToolName } from './catalog.js';
 import { copiesOnPath, isProgram } from './on-path.js';
 import { toolVersion } from './version.js';
@@ -7,10 +7,6 @@ import { toolVersion } from './version.js';
 export interface FoundTool {
   path: string;
   version: string;
-}
-
-export function releaseFolder(env: NodeJS.ProcessEnv, name: ToolName): string {
-  return cachePath(env, 'releases', `${name}-${CATALOG[name].pinned}`);
 }
 
 /** The copy of a tool that the sandbox would use: one on PATH that suits, else the pinned one if installed. */
