@@ -112,3 +112,19 @@ export async function poll(
 export function backoffMs(attempt: number, firstMs = 500, maxMs = 60_000): number {
   return Math.min(firstMs * 2 ** attempt, maxMs) * (0.5 + Math.random() / 2);
 }
+
+/** Stops waiting for `promise` on abort. What it stands for goes on. */
+export function abortable<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise<T>((resolve, reject) => {
+    const stop = (): void => reject(signal.reason);
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
+  });
+}
+
+/** Starts work whose result may never be needed, so that its failure counts only where it is awaited. */
+export function ahead<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
+}

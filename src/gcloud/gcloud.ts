@@ -1,0 +1,107 @@
+import type { ZodType } from 'zod';
+import { GketestError } from '../errors.js';
+import type { Emit } from '../events.js';
+import { CallQueue } from '../process/queue.js';
+import { type RunResult, run } from '../process/run.js';
+import { backoffMs, sleep } from '../process/wait.js';
+import { errorText } from './classify.js';
+import { GcloudError, isGcloudError } from './gcloud-error.js';
+
+/** What every gcloud command of one call has in common. */
+export interface Scope {
+  project: string;
+  track: 'ga' | 'beta';
+}
+
+interface CallOptions {
+  signal: AbortSignal;
+  secrets?: string[] | undefined;
+}
+
+// One gcloud takes up to 90 MB, so the number running is capped for the whole process. Those that only
+// wait have a queue of their own, so that they cannot keep a delete from being sent.
+const calls = new CallQueue({ callsPerSecond: 20, queueSize: 10_000, maxRunning: 8 });
+const waits = new CallQueue({ callsPerSecond: 20, queueSize: 10_000, maxRunning: 6 });
+
+/** gcloud's own retries take about 30 seconds for each request. */
+const CALL_TIMEOUT_MS = 5 * 60_000;
+const READ_RETRIES = 5;
+
+export function gcloudCommand({ project, track }: Scope, args: string[]): string[] {
+  const prefix = track === 'beta' && args[0] === 'container' ? ['beta'] : [];
+  return ['gcloud', ...prefix, ...args, `--project=${project}`, '--quiet', '--format=json'];
+}
+
+/** Runs gcloud for one project. */
+export class Gcloud {
+  readonly scope: Scope;
+  readonly emit: Emit;
+  readonly #env: NodeJS.ProcessEnv;
+
+  /** `kubeconfig` is a path that gcloud may have: it replaces a kubeconfig that it cannot load. */
+  constructor(scope: Scope, options: { env: NodeJS.ProcessEnv; kubeconfig: string; emit: Emit }) {
+    this.scope = scope;
+    this.emit = options.emit;
+    this.#env = {
+      ...options.env,
+      KUBECONFIG: options.kubeconfig,
+      // Replies, and the warning that a listing is partial, must arrive whatever the user has configured.
+      CLOUDSDK_CORE_USER_OUTPUT_ENABLED: 'true',
+      CLOUDSDK_CORE_VERBOSITY: 'warning',
+      CLOUDSDK_CORE_LOG_HTTP: 'false',
+      CLOUDSDK_CORE_SHOW_STRUCTURED_LOGS: 'never',
+    };
+  }
+
+  /** Runs a whole command once. A failure does not prove that GKE did nothing. */
+  send(command: string[], { signal, secrets }: CallOptions): Promise<RunResult> {
+    return calls.add(() => this.#run(command, { signal, secrets }, CALL_TIMEOUT_MS), { signal });
+  }
+
+  /** Runs a command that changes nothing, again after a passing failure. */
+  async read<T>(
+    args: string[],
+    schema: ZodType<T>,
+    signal: AbortSignal,
+  ): Promise<{ value: T; stderr: string }> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        const result = await this.send(gcloudCommand(this.scope, args), { signal });
+        return { value: parseReply(result, schema), stderr: result.stderr };
+      } catch (error) {
+        if (attempt === READ_RETRIES || !isGcloudError(error, 'unknown-outcome', 'rate-limit')) throw error;
+        await sleep(backoffMs(attempt, 1000), signal);
+      }
+    }
+  }
+
+  /** Runs a command that blocks until something has happened. `onStart` is told when it leaves the queue. */
+  async block<T>(args: string[], schema: ZodType<T>, signal: AbortSignal, onStart: () => void): Promise<T> {
+    const call = (): Promise<RunResult> => {
+      onStart();
+      return this.#run(gcloudCommand(this.scope, args), { signal }, undefined);
+    };
+    return parseReply(await waits.add(call, { signal }), schema);
+  }
+
+  async #run(command: string[], options: CallOptions, timeoutMs: number | undefined): Promise<RunResult> {
+    const result = await run(command, { ...options, env: this.#env, emit: this.emit, timeoutMs });
+    if (result.exitCode === 0) return result;
+    const what = `This command failed: ${result.command}`;
+    if (result.exitCode !== null) throw new GcloudError(what, errorText(result.stderr));
+    const how = result.timedOut ? 'did not answer in time' : `was ended by ${result.signal}`;
+    throw new GcloudError(what, `gcloud ${how}.`, 'unknown-outcome');
+  }
+}
+
+export function parseReply<T>({ command, stdout }: RunResult, schema: ZodType<T>): T {
+  try {
+    return schema.parse(JSON.parse(stdout));
+  } catch (cause) {
+    // The reply itself stays out of the message: it may hold metadata values and registry headers.
+    throw new GketestError('failed', `This command printed something that gketest cannot read: ${command}`, {
+      hint: 'Run it to see its output. `gketest doctor` checks the version of gcloud.',
+      cause,
+    });
+  }
+}
