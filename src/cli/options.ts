@@ -79,6 +79,11 @@ export function targetOptions(): Option[] {
   return [fileOption(), ...placeOptions(), timeoutOption()];
 }
 
+/** For a command that changes a cluster that exists. */
+export function changeOptions(): Option[] {
+  return [...targetOptions(), forceOption(), dryRunOption(), jsonOption()];
+}
+
 export function kubeconfigOptions(verb: 'merge the entry into' | 'remove the entry from'): Option[] {
   return [
     textOption('--kubeconfig <file>', `${verb} this file (default: $KUBECONFIG, else ~/.kube/config)`),

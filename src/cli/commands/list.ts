@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { defineCommand } from '../define-command.js';
+import { jsonOption, locationOf, targetOptions } from '../options.js';
+import { clusterTable } from '../render/cluster.js';
+import type { Session } from '../session.js';
+import { libraryOptions, readTarget } from '../target.js';
+
+async function list(session: Session): Promise<void> {
+  const target = await readTarget(session);
+  const { listClusters } = await import('../../library/project.js');
+  // A config's location must not hide a forgotten cluster elsewhere.
+  const location = locationOf(session.flags) && target.location;
+  const found = await listClusters(libraryOptions(session, { ...target, location }));
+  if (found.unreachable.length > 0) {
+    const message = `Clusters may be missing from the list: ${found.unreachable.join(', ')} did not answer.`;
+    session.emit({ type: 'warning', message });
+  } else if (found.clusters.length === 0)
+    session.emit({ type: 'note', message: 'No clusters of gketest were found.' });
+  session.result(found, found.clusters.length > 0 ? clusterTable(found.clusters) : undefined);
+}
+
+export function register(program: Command): void {
+  defineCommand(program, {
+    usage: 'list',
+    summary: "list gketest's clusters in the project",
+    description:
+      "List gketest's clusters in the project, or with --location in one place, with owner, age and time left.",
+    examples: ['gketest list --project my-project', "gketest list --json | jq -r '.clusters[].name'"],
+    options: [...targetOptions(), jsonOption()],
+    timings: 'line',
+    action: list,
+  });
+}

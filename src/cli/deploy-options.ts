@@ -1,0 +1,64 @@
+import { Option } from 'commander';
+import type { Config } from '../config/types.js';
+import type { DeployOptions } from '../library/options.js';
+import { type ConfigFlags, configOptions } from './config-options.js';
+import { textOption, timeoutOption } from './options.js';
+import type { Session } from './session.js';
+import { libraryOptions } from './target.js';
+
+export interface DeployFlags extends ConfigFlags {
+  keepOnFailure?: boolean;
+  artifacts?: string;
+  replace?: boolean;
+  prune?: boolean;
+}
+
+/** For a command that creates a cluster. */
+export function deployOptions(): Option[] {
+  return [
+    ...configOptions(),
+    new Option('--keep-on-failure', 'after a failure, keep the cluster to look at'),
+    textOption('--artifacts <folder>', 'after a failure, save diagnostics here before deleting anything'),
+    timeoutOption(),
+  ];
+}
+
+/** The flags that a second deploy needs in order to want the same cluster. */
+function resumeArguments(flags: DeployFlags): string[] {
+  const repeated = {
+    '--preset': flags.preset,
+    '-f': flags.file,
+    '--set': flags.set,
+    '--cluster-version': flags.clusterVersion,
+    '--ttl': flags.ttl,
+    '--nodes': flags.nodes,
+    '--machine-type': flags.machineType,
+    '--kubeconfig': flags.kubeconfig,
+    '--no-merge-kubeconfig': flags.mergeKubeconfig === false || undefined,
+    '--replace': flags.replace,
+    '--prune': flags.prune,
+    '--force': flags.force,
+  };
+  return Object.entries(repeated).flatMap(([flag, values]) =>
+    [values ?? []].flat().flatMap((value) => (value === true ? [flag] : [flag, String(value)])),
+  );
+}
+
+export async function libraryDeployOptions(
+  session: Session<DeployFlags>,
+  config: Config,
+): Promise<DeployOptions> {
+  const { secretsIn } = await import('../config/mask.js');
+  const { keepOnFailure, artifacts, replace, prune } = session.flags;
+  const secrets = secretsIn(config);
+  const masked = (setting: string): string =>
+    secrets.reduce((text, each) => text.replaceAll(each, '***'), setting);
+  return {
+    ...libraryOptions(session),
+    keepOnFailure,
+    artifacts,
+    replace,
+    prune,
+    resumeArguments: resumeArguments({ ...session.flags, set: session.flags.set?.map(masked) }),
+  };
+}

@@ -1,0 +1,94 @@
+import type { ClusterInfo, ClusterSummary, PoolInfo, UpgradeResult } from '../../cluster/reports.js';
+import type { Autoscaling } from '../../config/types.js';
+import { table } from './table.js';
+import { age, elapsed, timeLeft } from './time.js';
+
+function limitsText(limits: Autoscaling | null): string {
+  if (limits === null) return 'off';
+  return 'max' in limits
+    ? `${limits.min}-${limits.max} per zone`
+    : `${limits.totalMin}-${limits.totalMax} in all`;
+}
+
+function onOrOff(on: boolean): string {
+  return on ? 'on' : 'off';
+}
+
+function poolTable(pools: PoolInfo[]): string {
+  const heading = [
+    'POOL',
+    'STATUS',
+    'VERSION',
+    'MACHINE',
+    'ZONES',
+    'TARGET',
+    'READY',
+    'AUTOSCALING',
+    'STREAMING',
+  ];
+  const row = (pool: PoolInfo): string[] => [
+    pool.name,
+    pool.status,
+    pool.version,
+    pool.machineType ?? '-',
+    String(pool.zones.length),
+    String(pool.totalNodes ?? '?'),
+    String(pool.readyNodes ?? '?'),
+    limitsText(pool.autoscaling),
+    onOrOff(pool.imageStreaming),
+  ];
+  return table([heading, ...pools.map(row)]);
+}
+
+function updatesText(pools: PoolInfo[]): string[] {
+  if (pools.every(({ needsUpdate }) => needsUpdate === undefined)) return [];
+  const lines = pools.flatMap(({ name, needsUpdate }) =>
+    needsUpdate?.length ? [`Pool ${name} needs an update: ${needsUpdate.join(', ')}`] : [],
+  );
+  return [lines.join('\n') || 'No pool needs an update.'];
+}
+
+export function expiryText({ expiresAt }: ClusterSummary, now: number = Date.now()): string {
+  return expiresAt === null ? 'never' : `${expiresAt.replace(/\.\d+Z$/, 'Z')} (${timeLeft(expiresAt, now)})`;
+}
+
+export function clusterText(cluster: ClusterInfo): string {
+  const facts = table([
+    ['Cluster', `${cluster.name} in ${cluster.location}, project ${cluster.project}`],
+    ['Status', cluster.status],
+    ['Version', `${cluster.version} (${cluster.channel ?? 'no'} channel)`],
+    ['Owner', cluster.owner ?? '-'],
+    ['Expires', expiryText(cluster)],
+    ['Streaming', `${onOrOff(cluster.imageStreaming)} for new pools`],
+    ['Context', cluster.context],
+    ['Kubeconfig', cluster.kubeconfig],
+  ]);
+  return [facts, poolTable(cluster.pools), ...updatesText(cluster.pools)].join('\n\n');
+}
+
+export function upgradeText(result: UpgradeResult): string {
+  const { from, to, steps, apiUnreachableSeconds } = result.upgrade;
+  if (steps.length === 0) return `${clusterText(result)}\n\nNothing needed an upgrade.`;
+  const rows = steps.map(({ description, seconds }) => [description, elapsed(seconds)]);
+  if (apiUnreachableSeconds !== null)
+    rows.push(['Kubernetes API unreachable', elapsed(apiUnreachableSeconds)]);
+  const title = from === to ? `Upgraded to ${to}:` : `Upgraded from ${from} to ${to}:`;
+  return `${clusterText(result)}\n\n${title}\n${table(rows)}`;
+}
+
+export function clusterTable(clusters: ClusterSummary[], now: number = Date.now()): string {
+  const row = (cluster: ClusterSummary): string[] => [
+    cluster.name,
+    cluster.location,
+    cluster.status,
+    cluster.version,
+    String(cluster.pools.length),
+    cluster.owner ?? '-',
+    age(cluster.createdAt, now),
+    timeLeft(cluster.expiresAt, now),
+  ];
+  return table([
+    ['NAME', 'LOCATION', 'STATUS', 'VERSION', 'POOLS', 'OWNER', 'AGE', 'TIME LEFT'],
+    ...clusters.map(row),
+  ]);
+}

@@ -1,0 +1,67 @@
+import type { Config } from '../config/types.js';
+import { GketestError } from '../errors.js';
+import type { GkeCluster } from '../library/gke-cluster.js';
+import type { Options } from '../library/options.js';
+import { readConfig } from './config-options.js';
+import { locationOf } from './options.js';
+import type { Session } from './session.js';
+
+export type Target = Pick<Config, 'name' | 'project' | 'location' | 'gcloudTrack'>;
+
+/** The cluster that the files, the environment and the arguments point to. */
+export async function readTarget({ flags, env, emit }: Session, name?: string): Promise<Target> {
+  const { loadTarget } = await import('../config/target.js');
+  const overrides = { name, project: flags.project, location: locationOf(flags) };
+  return loadTarget({ files: flags.file, overrides, env, emit });
+}
+
+export function nameOf({ name }: Target): string {
+  if (name !== undefined) return name;
+  throw new GketestError('bad-input', 'No cluster is named.', {
+    hint: 'Give its name, set GKETEST_CLUSTER, or put `name` in the config. gketest list shows the clusters.',
+  });
+}
+
+/** What every call of the library gets. From here on, a signal lets the library wind up and report. */
+export function libraryOptions(session: Session, target: Target = {}): Options {
+  const { flags, env, emit, signal } = session;
+  return {
+    project: target.project,
+    // The cluster may be in any location of a list, so it is found by its name.
+    location: Array.isArray(target.location) ? undefined : target.location,
+    gcloudTrack: target.gcloudTrack,
+    sandbox: flags.sandbox,
+    timeout: flags.timeout,
+    force: flags.force,
+    dryRun: flags.dryRun,
+    env,
+    signal,
+    onEvent: emit,
+  };
+}
+
+/** The kubeconfig that a command with `kubeconfigOptions` may edit, if any. */
+export async function userKubeconfig({ flags, env }: Session): Promise<string | undefined> {
+  if (flags.mergeKubeconfig === false) return undefined;
+  const { userKubeconfigPath } = await import('../kube/credentials.js');
+  return userKubeconfigPath(env, flags.kubeconfig);
+}
+
+export async function attachTo(session: Session, target: Target, more?: Options): Promise<GkeCluster> {
+  const name = nameOf(target);
+  const { GkeCluster } = await import('../library/gke-cluster.js');
+  return GkeCluster.attach(name, { ...libraryOptions(session, target), ...more });
+}
+
+export async function attach(session: Session, name?: string, more?: Options): Promise<GkeCluster> {
+  return attachTo(session, await readTarget(session, name), more);
+}
+
+/** For a command that holds the cluster to a config, but only to one that was given with -f. */
+export async function attachWithConfig(
+  session: Session,
+  name?: string,
+): Promise<{ cluster: GkeCluster; config?: Config }> {
+  const config = session.flags.file && (await readConfig(session, name));
+  return { cluster: await (config ? attachTo(session, config) : attach(session, name)), config };
+}
