@@ -1,0 +1,103 @@
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { GketestError, messageOf } from '../errors.js';
+import { readText } from '../process/read-file.js';
+import { replaceFile } from '../process/replace-file.js';
+import {
+  type ClusterRecord,
+  clusterFolder,
+  clustersFolder,
+  privateKubeconfig,
+  readClusterRecord,
+  recordFile,
+} from './cluster-folder.js';
+import { type ClusterEntry, withCluster } from './kubeconfig/merge.js';
+import { kubeconfigList } from './kubeconfig/paths.js';
+import { withoutCluster } from './kubeconfig/remove.js';
+import { type ClusterRef, contextName, type Site } from './site.js';
+import { execEntry, installHelper } from './token-cache.js';
+
+export { userKubeconfigPath } from './kubeconfig/paths.js';
+export { warmToken } from './token-cache.js';
+
+type Endpoint = Pick<ClusterRecord, 'server' | 'caCertificate'>;
+
+// Loaded on demand: `gketest kubectl` passes through this module and has no use for a YAML parser.
+const editor = (): Promise<typeof import('./kubeconfig/edit.js')> => import('./kubeconfig/edit.js');
+
+/** Writes the cluster's private kubeconfig and all that it needs. With no `rateLimit`, the stored one stays. */
+export async function writeCredentials(
+  site: Site,
+  ref: ClusterRef,
+  { server, caCertificate, rateLimit }: Endpoint & Pick<ClusterRecord, 'rateLimit'>,
+): Promise<void> {
+  installHelper(site);
+  updateRecord(site, ref, { server, caCertificate, ...(rateLimit && { rateLimit }) });
+  const entry = entryOf(site, ref, { server, caCertificate });
+  const path = privateKubeconfig(site, ref);
+  const text = `${JSON.stringify(withCluster({}, entry), null, 2)}\n`;
+  const old = readText(path);
+  if (old === undefined) replaceFile(path, text);
+  else if (old !== text) {
+    // Its user may have chosen a namespace, which a merge keeps.
+    const { editKubeconfig } = await editor();
+    await editKubeconfig(path, (config) => withCluster(config, entry)).catch(() => replaceFile(path, text));
+  }
+}
+
+/** The server that the private kubeconfig names, if there is one. */
+export async function readServer(site: Site, ref: ClusterRef): Promise<string | undefined> {
+  return existsSync(privateKubeconfig(site, ref)) ? readClusterRecord(site, ref).server : undefined;
+}
+
+/** Throws if a merge into this file would fail. Changes nothing. */
+export async function checkKubeconfig(path: string): Promise<void> {
+  (await editor()).checkEditable(path);
+}
+
+/** Adds the cluster to a kubeconfig of the user's and makes it current. Follows `writeCredentials`. */
+export async function mergeCredentials(site: Site, ref: ClusterRef, path: string): Promise<void> {
+  const file = resolve(path);
+  if (file === privateKubeconfig(site, ref)) return;
+  if (dirname(dirname(file)) === clustersFolder(site)) {
+    const message = `${file} belongs to another cluster, so ${ref.name} was not merged into it. Use ${privateKubeconfig(site, ref)}.`;
+    return site.emit({ type: 'warning', message });
+  }
+  const { server, caCertificate, mergedInto = [] } = readClusterRecord(site, ref);
+  if (!server) throw new GketestError('failed', `The credentials of ${ref.name} are gone from ${site.home}.`);
+  updateRecord(site, ref, { mergedInto: [...new Set([...mergedInto, file])] });
+  const entry = entryOf(site, ref, { server, caCertificate });
+  await (await editor()).editKubeconfig(file, (config) => withCluster(config, entry));
+}
+
+/** Deletes the cluster's files. With `userPath`, also its entries there and wherever it was merged. */
+export async function removeCredentials(site: Site, ref: ClusterRef, userPath?: string): Promise<void> {
+  const context = contextName(site, ref);
+  for (const path of userPath === undefined ? [] : filesWithEntries(site, ref, resolve(userPath))) {
+    try {
+      await (await editor()).editKubeconfig(path, (config) => withoutCluster(config, context));
+    } catch (error) {
+      site.emit({ type: 'warning', message: `${messageOf(error)} Remove any entry ${context} by hand.` });
+    }
+  }
+  rmSync(clusterFolder(site, ref), { recursive: true, force: true, maxRetries: 3 });
+}
+
+function filesWithEntries(site: Site, ref: ClusterRef, userPath: string): Set<string> {
+  const listed = kubeconfigList(site.env);
+  const remembered = readClusterRecord(site, ref).mergedInto ?? [];
+  return new Set([...(listed.includes(userPath) ? listed : [userPath]), ...remembered]);
+}
+
+function updateRecord(site: Site, ref: ClusterRef, changes: Partial<ClusterRecord>): void {
+  const text = JSON.stringify({ version: 1, ...readClusterRecord(site, ref), ...changes });
+  if (readText(recordFile(site, ref)) !== text) replaceFile(recordFile(site, ref), text);
+}
+
+function entryOf(site: Site, ref: ClusterRef, { server, caCertificate }: Endpoint): ClusterEntry {
+  return {
+    name: contextName(site, ref),
+    cluster: { server, ...(caCertificate && { 'certificate-authority-data': caCertificate }) },
+    user: { exec: execEntry(site) },
+  };
+}

@@ -1,0 +1,158 @@
+import { existsSync } from 'node:fs';
+import { GketestError } from '../errors.js';
+import { step } from '../events.js';
+import { describePauses, holdPause, insidePause } from '../process/pauses.js';
+import { type RunOptions, type RunResult, run } from '../process/run.js';
+import { withDeadline } from '../process/wait.js';
+import { clusterFolder, privateKubeconfig, rateLimitOf } from './cluster-folder.js';
+import { commandFor, environmentFor, mayReadInput, type Program } from './invocation.js';
+import { complaintOf, KubeError } from './kube-error.js';
+import { inLane } from './lanes.js';
+import { retryOwnCall, retryUserCall } from './retry.js';
+import { type ClusterRef, contextName, type Site } from './site.js';
+import { waitForGoodProbes } from './stability.js';
+import { renewToken } from './token-cache.js';
+
+export interface OwnCallOptions extends Pick<RunOptions, 'signal' | 'input' | 'secrets' | 'timeoutMs'> {
+  /** The call is safe to repeat, so it is retried after any passing fault. */
+  retry?: boolean | undefined;
+}
+
+export interface UserCallOptions extends Pick<RunOptions, 'signal' | 'input' | 'passthrough'> {
+  /** For the wait in the queue and the call together. */
+  timeoutMs?: number | undefined;
+  /** False skips both pace and pauses. */
+  queue?: boolean | undefined;
+}
+
+const READ_TIMEOUT_MS = 120_000;
+const STABLE_TIMEOUT_MS = 20 * 60_000;
+const PROBE = ['get', '--raw', '/readyz', '--request-timeout=5s'];
+
+/** kubectl and helm, aimed at one cluster and sent through its queue. */
+export class Kube {
+  readonly kubeconfig: string;
+  readonly context: string;
+  readonly #site: Site;
+  readonly #ref: ClusterRef;
+  readonly #folder: string;
+
+  constructor(site: Site, ref: ClusterRef) {
+    this.kubeconfig = privateKubeconfig(site, ref);
+    this.context = contextName(site, ref);
+    this.#site = site;
+    this.#ref = ref;
+    this.#folder = clusterFolder(site, ref);
+  }
+
+  /** A call of gketest's own: paced, never held. Gives stdout, or throws a KubeError. */
+  kubectl(args: string[], options: OwnCallOptions): Promise<string> {
+    return this.#ownCall('kubectl', args, options);
+  }
+
+  helm(args: string[], options: OwnCallOptions): Promise<string> {
+    return this.#ownCall('helm', args, options);
+  }
+
+  /** Reads an API path as JSON, which spares kubectl its discovery calls. */
+  async get<T>(apiPath: string, options: OwnCallOptions): Promise<T> {
+    const { timeoutMs = READ_TIMEOUT_MS, retry = true } = options;
+    return JSON.parse(await this.kubectl(['get', '--raw', apiPath], { ...options, timeoutMs, retry }));
+  }
+
+  /** Whether the API is ready at this moment. */
+  async probe(signal?: AbortSignal): Promise<boolean> {
+    return (await this.#probe(signal)) === undefined;
+  }
+
+  /** A call of the user's: paced, and held by pauses. Resolves whatever its exit code. */
+  async userCall(program: Program, args: string[], options: UserCallOptions = {}): Promise<RunResult> {
+    const { signal, timeoutMs = Number.POSITIVE_INFINITY, input, passthrough, queue = true } = options;
+    const site = this.#site;
+    const command = commandFor(program, args, this);
+    // Without a copy of stderr nothing shows why a call failed, and so it is not repeated.
+    const keepStderr = input !== undefined || !mayReadInput(args);
+    const shared = { env: environmentFor(site.env, this), emit: site.emit, input, passthrough, keepStderr };
+    let queued = false;
+    const waitingFor = (): string => {
+      if (!queued) return `${program} to finish`;
+      const pauses = describePauses(this.#folder);
+      return pauses ? `the end of a pause on ${this.#ref.name}: ${pauses}` : `${program}'s turn in the queue`;
+    };
+    return withDeadline({ timeoutMs, signal, waitingFor }, (inner) =>
+      retryUserCall(site, inner, () => {
+        const call = (): Promise<RunResult> => {
+          queued = false;
+          return run(command, { ...shared, signal: inner });
+        };
+        queued = true;
+        const lane = insidePause(this.#folder) ? 'pause-holder' : 'user';
+        return queue ? inLane(site, this.#ref, { lane, signal: inner }, call) : call();
+      }),
+    );
+  }
+
+  /** Holds users' calls, in every process, during `work` and then until the API is stable. */
+  async pause<T>(
+    reason: string,
+    work: () => Promise<T>,
+    { signal, settle = true }: { signal?: AbortSignal | undefined; settle?: boolean | undefined } = {},
+  ): Promise<T> {
+    signal?.throwIfAborted();
+    return holdPause(this.#folder, reason, async () => {
+      const result = await work();
+      if (settle && existsSync(this.kubeconfig)) await this.waitUntilStable({ signal });
+      return result;
+    });
+  }
+
+  waitUntilStable(options: Pick<RunOptions, 'signal' | 'timeoutMs'>): Promise<void> {
+    const { signal, timeoutMs = STABLE_TIMEOUT_MS } = options;
+    const { stableProbes } = rateLimitOf(this.#site, this.#ref);
+    let renewed = false;
+    return step(this.#site.emit, 'Waiting for a stable API', (progress) =>
+      waitForGoodProbes(
+        { name: this.#ref.name, stableProbes, timeoutMs, signal, progress },
+        async (inner) => {
+          let fault = await this.#probe(inner);
+          if (fault?.kind === 'unauthorized' && !renewed) {
+            renewed = true;
+            await renewToken(this.#site, inner);
+            fault = await this.#probe(inner);
+          }
+          return fault && complaintOf(fault.result).slice(0, 200).split('\n')[0];
+        },
+      ),
+    );
+  }
+
+  /** No wait cures a lost login, so that is thrown. */
+  async #probe(signal: AbortSignal | undefined): Promise<KubeError | undefined> {
+    const result = await this.#attempt('kubectl', PROBE, { signal, timeoutMs: READ_TIMEOUT_MS });
+    const fault = result.exitCode === 0 ? undefined : new KubeError(result);
+    if (fault?.kind === 'login') throw fault;
+    return fault;
+  }
+
+  async #ownCall(program: Program, args: string[], options: OwnCallOptions): Promise<string> {
+    const policy = { repeatable: options.retry ?? false, signal: options.signal };
+    const result = await retryOwnCall(this.#site, policy, () => this.#attempt(program, args, options));
+    if (result.exitCode !== 0) throw new KubeError(result);
+    return result.stdout;
+  }
+
+  async #attempt(program: Program, args: string[], options: OwnCallOptions): Promise<RunResult> {
+    const { env, emit } = this.#site;
+    if (!existsSync(this.kubeconfig)) {
+      throw new GketestError('failed', `The kubeconfig of ${this.#ref.name} is gone: ${this.kubeconfig}.`, {
+        hint: `If the cluster still exists, run: gketest kubeconfig ${this.#ref.name}`,
+      });
+    }
+    const command = commandFor(program, args, this);
+    // A user's kuberc may add prompts and other defaults to any command.
+    const ownEnv = { ...environmentFor(env, this), KUBERC: 'off' };
+    return inLane(this.#site, this.#ref, { lane: 'own', signal: options.signal }, () =>
+      run(command, { ...options, env: ownEnv, emit }),
+    );
+  }
+}

@@ -1,0 +1,58 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import { packageFile } from '../package-files.js';
+import { readText } from '../process/read-file.js';
+import { replaceFile } from '../process/replace-file.js';
+import { run } from '../process/run.js';
+import type { Site } from './site.js';
+
+// Kubeconfigs refer to this name for good. A script that takes other arguments needs another name.
+const HELPER_NAME = 'credential-helper-v1.sh';
+const SHELL = '/bin/sh';
+const REFRESH_TIMEOUT_MS = 120_000;
+
+/** Copies the script out of the package, so that kubeconfigs outlive it. */
+export function installHelper(site: Site): void {
+  const path = join(site.home, HELPER_NAME);
+  const script = readFileSync(packageFile('config', 'credential-helper.sh'), 'utf8');
+  if (readText(path) !== script) replaceFile(path, script);
+}
+
+/** A kubeconfig user's `exec`. `identity` holds gcloud settings that choose whose token it gets. */
+export function execEntry(site: Site, identity: Record<string, string> = {}): object {
+  const env = { ...site.credentialEnv, ...identity };
+  const variables = Object.entries(env).map(([name, value]) => ({ name, value }));
+  return {
+    apiVersion: 'client.authentication.k8s.io/v1',
+    command: SHELL,
+    args: helperArguments(site, env),
+    ...(variables.length > 0 && { env: variables }),
+    interactiveMode: 'Never',
+  };
+}
+
+/** Fills the cache ahead of the first kubectl call, which is also the one to report any failure. */
+export async function warmToken(site: Site, signal?: AbortSignal): Promise<void> {
+  await runHelper(site, [], signal).catch(() => {});
+}
+
+/** Replaces a token that the server has refused, although it has not expired. */
+export async function renewToken(site: Site, signal?: AbortSignal): Promise<void> {
+  await runHelper(site, ['--renew'], signal);
+}
+
+async function runHelper(site: Site, flags: string[], signal: AbortSignal | undefined): Promise<void> {
+  installHelper(site);
+  await run([SHELL, ...helperArguments(site, site.credentialEnv), ...flags], {
+    env: { ...site.env, ...site.credentialEnv },
+    signal,
+    timeoutMs: REFRESH_TIMEOUT_MS,
+  });
+}
+
+function helperArguments(site: Site, env: Record<string, string>): string[] {
+  const script = resolve(site.home, HELPER_NAME);
+  if (Object.keys(site.credentialEnv).length === 0) return [script];
+  const candidates = (site.env.PATH ?? '').split(delimiter).map((folder) => resolve(folder, 'gcloud'));
+  return [script, '--gcloud', candidates.find(existsSync) ?? 'gcloud', '--only', Object.keys(env).join(' ')];
+}
