@@ -6,12 +6,21 @@ type Span = [on: 'gke' | 'nodes', from: number, to: number];
 
 function timingsOf(spans: Span[], now: number): Timings {
   const stopwatch = new Stopwatch(0);
-  for (const [on, from, to] of spans) stopwatch.record({ type: 'waited', on, from: from * 1000, to: to * 1000 });
+  for (const [on, from, to] of spans)
+    stopwatch.record({ type: 'waited', on, from: from * 1000, to: to * 1000 });
   return stopwatch.read(now * 1000);
 }
 
 test("waits side by side count once, and nodes get only the time that is not GKE's", () => {
-  const timings = timingsOf([['gke', 31, 43], ['gke', 1, 31], ['gke', 32, 40], ['nodes', 35, 47]], 70);
+  const timings = timingsOf(
+    [
+      ['gke', 31, 43],
+      ['gke', 1, 31],
+      ['gke', 32, 40],
+      ['nodes', 35, 47],
+    ],
+    70,
+  );
   expect(timings).toEqual({ totalSeconds: 70, gkeSeconds: 42, nodesSeconds: 4, gketestSeconds: 24 });
   expect(describeTimings(timings)).toBe('Took 1m10s: GKE 42s, nodes 4s, gketest 24s.');
 });

@@ -7,7 +7,7 @@ const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 export function printable(text: string): string {
   return stripVTControlCharacters(text.replaceAll('\r\n', '\n'))
     .replace(UNPRINTABLE, '?')
-    .replace(/^([^\S\n]*):(?=:[\w-]+(?: .*)?::)/gm, '$1: ')
+    .replace(/^([^\S\n]*):(?=:[a-zA-Z][\w-]*(?: .*)?::)/gm, '$1: ')
     .replace(/##(?=(?:vso)?\[)/g, '## ');
 }
 

@@ -2,7 +2,22 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { oneLine, printable, printableJson } from '../../../src/cli/output/printable.js';
 
-const pieces = ['\u001b', '[2J', ']0;', '\u0007', '\r', '\n', '\u009b', '\u007f', '\u202e', '##[', '::', 'é', ' ', '\\'];
+const pieces = [
+  '\u001b',
+  '[2J',
+  ']0;',
+  '\u0007',
+  '\r',
+  '\n',
+  '\u009b',
+  '\u007f',
+  '\u202e',
+  '##[',
+  '::',
+  'é',
+  ' ',
+  '\\',
+];
 const oddText = fc.string({ unit: fc.constantFrom(...pieces) });
 const CONTROL = /[^\P{Cc}\t\n]|\u202e/u;
 
@@ -14,11 +29,16 @@ test('colours are dropped, and ordinary text is kept as it is', () => {
 });
 
 test('no control character reaches the terminal', () => {
-  fc.assert(fc.property(oddText, (text) => !CONTROL.test(printable(text))), { seed: 2 });
+  fc.assert(
+    fc.property(oddText, (text) => !CONTROL.test(printable(text))),
+    { seed: 2 },
+  );
 });
 
 test('text that looks like a command to a CI runner stays text', () => {
-  expect(printable('said:\n  ::error file=a::b\n##[group]c')).toBe('said:\n  : :error file=a::b\n## [group]c');
+  expect(printable('said:\n  ::error file=a::b\n##[group]c')).toBe(
+    'said:\n  : :error file=a::b\n## [group]c',
+  );
 });
 
 test('JSON is as safe, and reads back unchanged', () => {

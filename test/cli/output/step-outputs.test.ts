@@ -22,5 +22,7 @@ test('a value with line breaks stays one output, and earlier outputs are kept', 
 test('outputs that cannot be written are a warning, since the cluster is up', async () => {
   const events: GketestEvent[] = [];
   await writeStepOutputs({ env: { GITHUB_OUTPUT: folder }, emit: (event) => events.push(event) }, cluster);
-  expect(events).toEqual([{ type: 'warning', message: expect.stringContaining('outputs could not be written') }]);
+  expect(events).toEqual([
+    { type: 'warning', message: expect.stringContaining('outputs could not be written') },
+  ]);
 });

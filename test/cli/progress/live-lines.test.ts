@@ -24,7 +24,11 @@ test('a small window keeps the elapsed time and counts the steps that do not fit
 });
 
 test('the lines never wrap or scroll', () => {
-  const sizes = [fc.integer({ min: 1, max: 60 }), fc.integer({ min: 12, max: 200 }), fc.integer({ min: 3, max: 70 })] as const;
+  const sizes = [
+    fc.integer({ min: 1, max: 60 }),
+    fc.integer({ min: 12, max: 200 }),
+    fc.integer({ min: 3, max: 70 }),
+  ] as const;
   const property = fc.property(...sizes, (count, columns, rows) => {
     const lines = linesFor(count, columns, rows);
     return lines.length < rows && lines.every((line) => line.length < columns);

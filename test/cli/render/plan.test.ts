@@ -10,7 +10,12 @@ test("a plan shows each change's old and new value, its class, and a command to 
         changes: [
           { setting: 'pools.db.autoscaling', class: 'in-place', from: null, to: { min: 1, max: 3 } },
           { setting: 'pools.db.diskType', class: 'recreates-nodes', from: 'pd-balanced', to: 'pd-ssd' },
-          { setting: 'pools.db.metadata.motd', class: 'new-pool', from: 'two\nlines', to: 'x'.repeat(32_000) },
+          {
+            setting: 'pools.db.metadata.motd',
+            class: 'new-pool',
+            from: 'two\nlines',
+            to: 'x'.repeat(32_000),
+          },
         ],
       },
     ],
