@@ -1,0 +1,103 @@
+import { sleep } from '../../../process/wait.js';
+import type { Api } from '../api/client.js';
+import { hasEnded, type Pod, pathOf } from '../api/objects.js';
+import type { Machine } from '../contract.js';
+import { addressPool, nodeConditions, nodeObject } from './node-object.js';
+import { mirrorPod } from './system-pods.js';
+
+const NODES = '/api/v1/nodes';
+
+export interface Member {
+  machine: Machine;
+  address: string;
+  ready: boolean;
+}
+
+export async function podsOn(api: Api, node: string, signal?: AbortSignal): Promise<Pod[]> {
+  const path = `/api/v1/pods?fieldSelector=spec.nodeName%3D${node}`;
+  return (await api.request<{ items: Pod[] }>('GET', path, undefined, signal)).items;
+}
+
+/** A cluster's running machines, and their Node objects. */
+export class Fleet {
+  readonly members = new Map<string, Member>();
+  readonly #api: Api;
+  readonly #nextAddress = addressPool(1);
+  readonly #changes = new Map<string, Promise<void>>();
+
+  constructor(api: Api) {
+    this.#api = api;
+  }
+
+  async add(machines: Machine[]): Promise<void> {
+    const registrations = machines.map((machine) => {
+      const member = { machine, address: this.#nextAddress(), ready: machine.readyAfterMs <= 0 };
+      this.members.set(machine.name, member);
+      return this.#change(machine.name, () => this.#register(member));
+    });
+    await this.#api.whileUp(Promise.all(registrations));
+  }
+
+  async remove(name: string, keepNode: boolean): Promise<void> {
+    this.members.delete(name);
+    await this.#api.whileUp(this.#change(name, () => (keepNode ? this.#abandon(name) : this.#erase(name))));
+  }
+
+  /** Resolves once the changes asked for so far have reached the API. */
+  async settled(): Promise<void> {
+    await Promise.all(this.#changes.values());
+  }
+
+  /** Changes to one node keep their order, also across an outage. */
+  #change(name: string, work: () => Promise<unknown>): Promise<unknown> {
+    const result = Promise.resolve(this.#changes.get(name)).then(work);
+    const ended = result.catch(this.#api.report).then(() => {
+      if (this.#changes.get(name) === ended) this.#changes.delete(name);
+    });
+    this.#changes.set(name, ended);
+    return result;
+  }
+
+  async #register(member: Member): Promise<void> {
+    const { machine, address, ready } = member;
+    const node = await this.#api.create(NODES, nodeObject(machine, address, ready));
+    if (!node) {
+      // An earlier machine of this name left its Node behind.
+      await this.#erase(machine.name);
+      return this.#register(member);
+    }
+    await this.#api.create('/api/v1/namespaces/kube-system/pods', mirrorPod(node));
+    if (!ready) this.#boot(member).catch(this.#api.report);
+  }
+
+  async #boot(member: Member): Promise<void> {
+    const { name, readyAfterMs } = member.machine;
+    await sleep(readyAfterMs, this.#api.signal);
+    if (this.members.get(name) !== member) return;
+    member.ready = true;
+    await this.#change(name, () => this.#setReady(name, 'True'));
+  }
+
+  async #abandon(name: string): Promise<void> {
+    await this.#setReady(name, 'Unknown');
+    const running = (await podsOn(this.#api, name)).filter((pod) => !hasEnded(pod));
+    await Promise.all(
+      running.map((pod) => {
+        const conditions = pod.status.conditions?.map((condition) =>
+          condition.type === 'Ready' ? { ...condition, status: 'False' } : condition,
+        );
+        return this.#api.patch(`${pathOf('pods', pod)}/status`, { status: { conditions } });
+      }),
+    );
+  }
+
+  async #erase(name: string): Promise<void> {
+    await this.#api.delete(`${NODES}/${name}`);
+    const pods = await podsOn(this.#api, name);
+    await Promise.all(pods.map((pod) => this.#api.delete(pathOf('pods', pod), pod.metadata.uid)));
+  }
+
+  #setReady(name: string, ready: 'True' | 'Unknown'): Promise<unknown> {
+    return this.#api.patch(`${NODES}/${name}/status`, { status: { conditions: nodeConditions(ready) } });
+  }
+}
