@@ -55,7 +55,9 @@ export function runKubelets(api: Api, fleet: Fleet, pods: Mirror<Pod>, nodes: Mi
 export async function answerAsKubelet(api: Api, url: URL): Promise<Reply> {
   const [, call, namespace, name, container] = url.pathname.split('/');
   if (call !== 'containerLogs') {
-    return { status: 501, text: 'The sandbox runs no containers: of the kubelet API it serves only logs.' };
+    const message = 'The sandbox runs no containers: of the kubelet API it serves only logs.';
+    const refusal = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code: 501, message };
+    return { status: 501, text: JSON.stringify(refusal) };
   }
   const pod = await api
     .request<Pod>('GET', `/api/v1/namespaces/${namespace}/pods/${name}`)

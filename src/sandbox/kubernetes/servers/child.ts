@@ -25,7 +25,8 @@ export class Child {
     this.#name = name;
     this.#logFile = join(folder, `${name}.log`);
     const { stdin, exited } = start(['/bin/sh', '-c', TETHER, 'tether', ...command], {
-      env: { PATH: process.env.PATH },
+      // etcd 3.4 starts on ARM only when it is told to.
+      env: { PATH: process.env.PATH, ETCD_UNSUPPORTED_ARCH: process.arch === 'arm64' ? 'arm64' : undefined },
       cwd: folder,
       logFile: this.#logFile,
       stdin: 'pipe',
