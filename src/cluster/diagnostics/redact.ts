@@ -1,0 +1,110 @@
+// Diagnostics end up among CI artifacts, which many can read. When in doubt, a value is left out.
+
+const MASK = '***';
+/** Hiding a shorter text wherever it occurs would garble a log. */
+const SHORTEST_SECRET = 6;
+
+const SECRET_WORD =
+  'passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|private|license)[-_.]?key';
+const SECRET_NAME = new RegExp(`${SECRET_WORD}|authorization`, 'i');
+/** Names that only say where a secret is kept. */
+const REFERENCE_NAME = /(name|ref|path|file|uri)$|^imagePullSecrets$/i;
+const SECRET_FLAG = new RegExp(`^--?[\\w.-]*(?:${SECRET_WORD})$`, 'i');
+const KEY_EDGE = '[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
+
+/** Each match is replaced, but for its first group. */
+const PATTERNS = [
+  new RegExp(`()-----BEGIN${KEY_EDGE}[^]*?(?:-----END${KEY_EDGE}|$)`, 'g'),
+  // A log's tail may start in the middle of a key.
+  new RegExp(`^()[^]*-----END${KEY_EDGE}`, 'g'),
+  /\b((?:Bearer|Authorization\W{1,6}(?:Basic|Token)) +)[\w.~+/=-]{6,}/gi,
+  /(\b(?:Authorization|Cookie)\\?"?[:=] *\\?"?)(?! *(?:Bearer|Basic|Token) \*)[^"\n]+/gi,
+  /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
+  /()\b(?:ya29\.[\w.-]{10,}|AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[opsur]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,})/g,
+  // "-----BEGIN" in base64, as kubeconfigs and Secrets hold keys.
+  /()LS0tLS1CRUdJTi[\w+/=]+/g,
+  /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)/g,
+  /('--from-literal=[^=\s]{1,253}=)[^']*/g,
+  /((?<!')--from-literal[= ][^=\s]{1,253}=)\S+/g,
+  new RegExp(
+    `((?:${SECRET_WORD})(?:[-_]?(?:key|value|data))?(?:\\\\?["'])? ?[:=] ?)(?:\\\\?"[^"\\n]*"|'[^'\\n]*'|[^\\s"',;&]+)`,
+    'gi',
+  ),
+];
+
+/** Fields that are dropped: credentials, bulk, and copies of the object as it was sent. */
+const DROPPED = new Set(['masterAuth', 'managedFields', 'kubectl.kubernetes.io/last-applied-configuration']);
+/** Lists whose items each hold a `value` that may be anything. */
+const VALUE_LISTS = new Set(['env', 'httpHeaders', 'header']);
+/** Fields that are kept even where a Secret happens to hold the same text. */
+const IDENTIFIERS = new Set(['name', 'namespace', 'nodeName', 'kind']);
+
+function looksSecret(name: unknown): boolean {
+  return typeof name === 'string' && SECRET_NAME.test(name) && !REFERENCE_NAME.test(name);
+}
+
+/** Takes secrets out of text and records: by their shape, by their place, and by value once it is known. */
+export class Redactor {
+  readonly #known = new Set<string>();
+  #knownPattern: RegExp | undefined;
+
+  /** Hides this text wherever it turns up, line by line if it has several. */
+  learn(secret: string): void {
+    for (const line of secret.split('\n').map((text) => text.trim())) {
+      if (line.length >= SHORTEST_SECRET && !line.startsWith('-----')) this.#known.add(line.slice(0, 4096));
+    }
+    this.#knownPattern = undefined;
+  }
+
+  /** Learns the values of the secret-looking variables in a record. */
+  learnFrom(value: unknown): void {
+    if (typeof value !== 'object' || value === null) return;
+    const { name, value: text } = value as Record<string, unknown>;
+    if (looksSecret(name) && typeof text === 'string') this.learn(text);
+    for (const item of Object.values(value)) this.learnFrom(item);
+  }
+
+  text(text: string): string {
+    return PATTERNS.reduce((rest, pattern) => rest.replace(pattern, `$1${MASK}`), this.#hideKnown(text));
+  }
+
+  /** A copy of a GKE or Kubernetes record. */
+  record<T>(value: T): T {
+    return this.#visit(value, '', '') as T;
+  }
+
+  #hideKnown(text: string): string {
+    if (this.#known.size === 0) return text;
+    this.#knownPattern ??= new RegExp(
+      [...this.#known]
+        .sort((a, b) => b.length - a.length)
+        .map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
+        .join('|'),
+      'g',
+    );
+    return text.replace(this.#knownPattern, MASK);
+  }
+
+  #visit(value: unknown, key: string, parent: string): unknown {
+    if (key === 'value' && VALUE_LISTS.has(parent)) return MASK;
+    if (typeof value === 'string') {
+      if (looksSecret(key)) return MASK;
+      return IDENTIFIERS.has(key) ? value : this.text(value);
+    }
+    if (Array.isArray(value)) {
+      return value.map((item, index) =>
+        typeof value[index - 1] === 'string' && SECRET_FLAG.test(value[index - 1])
+          ? MASK
+          : this.#visit(item, key, parent),
+      );
+    }
+    if (typeof value !== 'object' || value === null) return value;
+    // A node config's metadata is the user's; an object's own is not under `config`.
+    const machineMetadata = key === 'metadata' && /^(config|nodeConfig)$/.test(parent);
+    return Object.fromEntries(
+      Object.entries(value)
+        .filter(([name]) => !DROPPED.has(name))
+        .map(([name, item]) => [name, machineMetadata ? MASK : this.#visit(item, name, key)]),
+    );
+  }
+}

@@ -1,0 +1,43 @@
+// Which of a cluster's refusals pass with time, and which are about the account.
+import { GketestError } from '../../errors.js';
+import { KubeError } from '../../kube/kube-error.js';
+
+/** The cluster is not ready for this yet. The message says what is missing. */
+export class NotYet extends Error {}
+
+/** In each of these the request was turned down, so repeating it is safe. */
+const PASSING: [RegExp, (match: RegExpExecArray) => string][] = [
+  [/no matches for kind \\?"([^"\\]+)/, ([, kind]) => `kind ${kind} is not registered`],
+  [/doesn't have a resource type "([^"]+)"/, ([, type]) => `resource type ${type} is not registered`],
+  [
+    /failed calling webhook \\?"([^"\\]+)\\?": (.*)/,
+    ([, hook, why]) => `webhook ${hook} is not serving: ${why}`,
+  ],
+  [/namespace (\S+) because it is being terminated/, ([, name]) => `namespace ${name} is being deleted`],
+  [/serviceaccount "default" not found/, () => 'the default service account is not there'],
+  [/could not find the requested resource/, () => 'a kind is not served'],
+  [/another operation \(install\/upgrade\/rollback\) is in progress/, () => 'another helm is at work'],
+];
+
+const NO_PERMISSION = /cannot \w+ resource|attempting to grant RBAC permissions|requires one of \[/;
+
+/** What `error` says is still missing, if waiting may cure it. An outage counts only for what can be repeated. */
+export function stillMissing(error: unknown, { repeatable }: { repeatable: boolean }): string | undefined {
+  if (error instanceof NotYet) return error.message;
+  if (!(error instanceof KubeError) || NO_PERMISSION.test(error.result.stderr)) return undefined;
+  for (const [pattern, describe] of PASSING) {
+    const match = pattern.exec(error.result.stderr);
+    if (match) return describe(match);
+  }
+  const outage = error.kind === 'unreachable' || (repeatable && error.kind === 'transient');
+  return outage ? 'the Kubernetes API does not answer' : undefined;
+}
+
+/** A clearer error if the account was not allowed to do `what`. */
+export function permissionError(error: unknown, what: string): GketestError | undefined {
+  if (!(error instanceof KubeError && NO_PERMISSION.test(error.result.stderr))) return undefined;
+  return new GketestError('environment', `The account may not ${what}: ${error.result.stderr.trim()}`, {
+    hint: 'Grant it roles/container.admin on the project, or cluster-admin in the cluster, and deploy again.',
+    cause: error,
+  });
+}
