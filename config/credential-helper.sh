@@ -71,6 +71,7 @@ identify() {
 load() {
   { read -r from until && [ "$from" -le "$now" ] && [ "$now" -lt "$until" ] &&
     IFS= read -r owner && [ "$owner" = "$identity" ] && read -r credential; } 2>/dev/null <"$1" || return
+  # shellcheck disable=SC3013 # in POSIX since 2024, and in every shell long before
   [ ! -e "$key" ] || { [ -e "$1.key" ] && [ ! "$key" -nt "$1.key" ] && [ ! "$key" -ot "$1.key" ]; }
 }
 

@@ -46,7 +46,7 @@ export function environmentFor(env: NodeJS.ProcessEnv, { kubeconfig }: Target): 
 /** Whether a command may use standard input or the terminal, which cannot be given to it twice. */
 export function mayReadInput(args: string[]): boolean {
   return args.some((word) =>
-    /^(-f?-?|edit|-t?it?|--(stdin|tty|interactive)\b.*)$|=-$|(^|=)\/(dev|proc)\//.test(word),
+    /^(-|-f-|edit|-t?it?|--(stdin|tty|interactive)\b.*)$|=-$|(^|=)\/(dev|proc)\//.test(word),
   );
 }
 

@@ -2,11 +2,11 @@ import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import { execa, type Options } from 'execa';
-import { onExit } from 'signal-exit';
 import type { Emit } from '../events.js';
+import { endWithUs } from './end-with-us.js';
 import { shellLine } from './quote.js';
 import { startFailure } from './start-failure.js';
-import { sendSignal, terminate } from './terminate.js';
+import { terminate } from './terminate.js';
 import { sleep, withScope } from './wait.js';
 
 export interface RunOptions {
@@ -37,6 +37,8 @@ export interface RunResult {
   stderr: string;
 }
 
+const PLAIN = { extendEnv: false, reject: false, cleanup: false } as const;
+
 // A list of thousands of pods is far over execa's default; this is near the longest string that V8 holds.
 const MAX_OUTPUT_CHARACTERS = 500_000_000;
 
@@ -50,8 +52,7 @@ export async function run(command: string[], options: RunOptions): Promise<RunRe
   const child = execa(program, args, {
     env,
     cwd,
-    extendEnv: false,
-    reject: false,
+    ...PLAIN,
     stripFinalNewline: false,
     maxBuffer: MAX_OUTPUT_CHARACTERS,
     // A group of its own keeps Ctrl-C for us to handle, but would cut a program off from the terminal.
@@ -63,7 +64,7 @@ export async function run(command: string[], options: RunOptions): Promise<RunRe
     const { code, shortMessage } = await child;
     throw startFailure(program, cwd, code ?? shortMessage);
   }
-  const forget = passthrough ? undefined : onExit(() => sendSignal(-pid, 'SIGTERM'));
+  const forget = endWithUs(passthrough ? pid : -pid);
   for (const stream of onOutput ? [child.stdout, child.stderr] : []) {
     stream?.on('data', (chunk) => onOutput?.(mask(String(chunk), secrets)));
   }
@@ -84,7 +85,7 @@ export async function run(command: string[], options: RunOptions): Promise<RunRe
     for (const stream of [child.stdout, child.stderr]) stream?.destroy();
   }
   const result = await child;
-  forget?.();
+  forget();
 
   const exitCode = result.exitCode ?? null;
   emit?.({ type: 'command-end', command: shown, exitCode, seconds: (performance.now() - began) / 1000 });
@@ -136,7 +137,7 @@ export function start(command: string[], { env, cwd, logFile, detached, stdin }:
   // execa's types know only the lowest descriptors.
   const output = (log ?? 'ignore') as 'ignore';
   const stdio = [stdin ?? 'ignore', output, output] as const;
-  const child = execa(program, args, { env, cwd, extendEnv: false, reject: false, detached, stdio });
+  const child = execa(program, args, { env, cwd, ...PLAIN, detached, stdio });
   if (log !== undefined) closeSync(log);
   const { pid } = child;
   if (pid === undefined) throw startFailure(program, cwd, 'ENOENT');
@@ -145,6 +146,7 @@ export function start(command: string[], { env, cwd, logFile, detached, stdin }:
     (child.stdin as Socket | null)?.unref();
   }
   const exited = child.then(({ exitCode }) => exitCode ?? null);
+  if (!detached) void exited.then(endWithUs(pid));
   const stop = async (signal?: NodeJS.Signals): Promise<void> => {
     child.ref();
     if (child.exitCode === null && child.signalCode === null) await terminate(pid, signal);
