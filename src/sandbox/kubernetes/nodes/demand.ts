@@ -29,11 +29,15 @@ export function nodesWanted(template: NodeTemplate, { machines, nodes, pods }: C
   const sibling = machines.find(({ labels }) => selects(labels, template.labels));
   const daemons = sibling ? podsOn(sibling.name).filter(isNodeBound) : [];
   const system: Tenant[] = SYSTEM_PODS.map((spec) => ({ metadata: {}, spec }));
-  const roomFor = (shape: NodeTemplate, name: string, tenants: Tenant[], node?: Node): Room => ({
+  const roomFor = (shape: NodeTemplate, name: string, tenants: Pod[], node?: Node): Room => ({
     labels: node?.metadata.labels ?? nodeLabels(shape, name),
     taints: node ? (node.spec.taints ?? []).filter((taint) => !isStateTaint(taint)) : shape.taints,
     allocatable: allocatable(shape),
-    tenants: [...(tenants.length < system.length ? system : tenants)],
+    // A new node's system pods may not exist yet.
+    tenants:
+      tenants.filter(isNodeBound).length < system.length
+        ? [...system, ...tenants.filter((pod) => !isNodeBound(pod))]
+        : [...tenants],
   });
 
   const rooms = machines

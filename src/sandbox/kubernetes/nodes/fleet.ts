@@ -3,7 +3,7 @@ import type { Api } from '../api/client.js';
 import { hasEnded, type Pod, pathOf } from '../api/objects.js';
 import type { Machine } from '../contract.js';
 import { addressPool, nodeConditions, nodeObject } from './node-object.js';
-import { mirrorPod } from './system-pods.js';
+import { BARE, mirrorPod, NODES_WITH_SYSTEM_PODS } from './system-pods.js';
 
 const NODES = '/api/v1/nodes';
 
@@ -30,7 +30,9 @@ export class Fleet {
   }
 
   async add(machines: Machine[]): Promise<void> {
-    const registrations = machines.map((machine) => {
+    const registrations = machines.map((given) => {
+      const bare = this.members.size >= NODES_WITH_SYSTEM_PODS;
+      const machine = bare ? { ...given, labels: { ...given.labels, [BARE]: 'true' } } : given;
       const member = { machine, address: this.#nextAddress(), ready: machine.readyAfterMs <= 0 };
       this.members.set(machine.name, member);
       return this.#change(machine.name, () => this.#register(member));
@@ -66,7 +68,7 @@ export class Fleet {
       await this.#erase(machine.name);
       return this.#register(member);
     }
-    await this.#api.create('/api/v1/namespaces/kube-system/pods', mirrorPod(node));
+    if (!machine.labels[BARE]) await this.#api.create('/api/v1/namespaces/kube-system/pods', mirrorPod(node));
     if (!ready) this.#boot(member).catch(this.#api.report);
   }
 

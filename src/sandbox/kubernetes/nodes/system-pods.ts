@@ -15,13 +15,22 @@ const DISK_DRIVER = systemSpec('gce-pd-driver', { cpu: '10m', memory: '20Mi' });
 const KUBE_PROXY = systemSpec('kube-proxy', { cpu: '100m' });
 const labels = { 'k8s-app': 'gcp-compute-persistent-disk-csi-driver' };
 
+/** System pods cost more to simulate than their nodes, so further nodes go without, and get a label. */
+export const NODES_WITH_SYSTEM_PODS = 100;
+export const BARE = 'sandbox.gketest/no-system-pods';
+const nodeSelectorTerms = [{ matchExpressions: [{ key: BARE, operator: 'DoesNotExist' }] }];
+const affinity = { nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } } };
+
 export const SYSTEM_PODS = [DISK_DRIVER, KUBE_PROXY];
 
 export const MANAGED_BY_GKE = 'addonmanager.kubernetes.io/mode';
 
 export const SYSTEM_DAEMON_SET = {
   metadata: { name: 'pdcsi-node', labels: { ...labels, [MANAGED_BY_GKE]: 'Reconcile' } },
-  spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: DISK_DRIVER } },
+  spec: {
+    selector: { matchLabels: labels },
+    template: { metadata: { labels }, spec: { ...DISK_DRIVER, affinity } },
+  },
 };
 
 /** The API's image of a node's static kube-proxy pod. */
