@@ -194,8 +194,10 @@ done
 
 umask 077
 mkdir -p "$tokens" 2>/dev/null
-sum=$(printf '%s' "$identity" | cksum)
-entry=$tokens/${sum%%[!0-9]*}.v1
+# Not every busybox has cksum. Two identities with one name would only evict each other.
+sum=0
+for byte in $(printf '%s' "$identity" | od -An -v -tu1); do sum=$(((sum * 257 + byte) % 8000009)); done
+entry=$tokens/$sum.v1
 draft=$entry.$$ began=$now
 take_lock
 [ -e "$key" ] && touch -r "$key" "$draft.key" 2>/dev/null
