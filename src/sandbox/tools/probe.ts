@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeFile } from 'atomically';
+import { replaceFile } from '../../process/replace-file.js';
 import { run } from '../../process/run.js';
 import { CATALOG, type InstallOptions, type ToolName } from './catalog.js';
 import { offlineEnv } from './offline.js';
@@ -16,6 +16,7 @@ export async function probeVersion(
   { env, emit, signal }: InstallOptions,
 ): Promise<string> {
   const scratch = await mkdtemp(join(tmpdir(), 'gketest-probe-'));
+  let version = '';
   try {
     const { stdout, timedOut } = await run([path, ...CATALOG[name].versionArgs], {
       env: { ...offlineEnv(env), CLOUDSDK_CONFIG: scratch, KUBECONFIG: join(scratch, 'kubeconfig') },
@@ -23,14 +24,13 @@ export async function probeVersion(
       emit,
       signal,
     });
-    const version = VERSION.exec(stdout)?.[0] ?? '';
-    // A read-only cache only costs another probe.
-    if (!timedOut) await writeFile(record, version, { fsync: false }).catch(() => {});
-    return version;
+    version = VERSION.exec(stdout)?.[0] ?? '';
+    if (!timedOut) replaceFile(record, version);
   } catch {
+    // A program that cannot start has no version, and a read-only cache only costs another probe.
     signal?.throwIfAborted();
-    return '';
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+  return version;
 }

@@ -1,5 +1,5 @@
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
-import { GketestError, messageOf } from '../../errors.js';
+import { GketestError } from '../../errors.js';
 import { backoffMs, sleep } from '../../process/wait.js';
 import type { InstallOptions } from './catalog.js';
 
@@ -61,9 +61,10 @@ export class Web {
         // Our own disk, not the network.
         if ((error as NodeJS.ErrnoException).syscall) throw error;
         if (failures >= RETRIES) {
-          const cause = (error as Error).cause ?? error;
-          const why = messageOf(cause) || (cause as NodeJS.ErrnoException).code;
-          throw new GketestError('environment', `Cannot download ${located}: ${why}.`, { hint: HINT, cause });
+          throw new GketestError('environment', `Cannot download ${located}: ${rootCause(error)}.`, {
+            hint: HINT,
+            cause: error,
+          });
         }
       }
       await sleep(backoffMs(failures), this.#signal);
@@ -73,6 +74,12 @@ export class Web {
   close(): Promise<void> {
     return this.#agent.destroy();
   }
+}
+
+/** fetch says only "fetch failed", and an error for several addresses has only a code. */
+function rootCause(error: unknown): string | undefined {
+  const { cause, message, code } = error as NodeJS.ErrnoException;
+  return cause ? rootCause(cause) : message || code;
 }
 
 /** As curl reads them: lower case first, then ALL_PROXY, and `host:port` means http. */
