@@ -64,6 +64,8 @@ export interface ControlPlane {
   /** Base64 PEM. */
   readonly caCertificate: string;
   addMachines(machines: Machine[]): Promise<void>;
+  /** Changes labels and taints in place. The Nodes keep their pods, and whatever else was put on them. */
+  updateMachines(machines: Machine[]): Promise<void>;
   /** Cordons and evicts, respecting disruption budgets until `timeoutMs` has passed. */
   drain(name: string, options: { timeoutMs: number; signal?: AbortSignal }): Promise<void>;
   /** Removes the Node and its pods. With `keepNode`, the Node stays behind NotReady, as for a machine deleted directly. */

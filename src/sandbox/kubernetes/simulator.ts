@@ -11,7 +11,8 @@ import { Fleet } from './nodes/fleet.js';
 import { runKubelets } from './nodes/kubelet.js';
 import { taintByState } from './nodes/taints.js';
 
-interface Simulator extends Pick<ControlPlane, 'addMachines' | 'removeMachine' | 'drain' | 'nodesWanted'> {
+interface Simulator
+  extends Pick<ControlPlane, 'addMachines' | 'updateMachines' | 'removeMachine' | 'drain' | 'nodesWanted'> {
   /** Resolves once changes to machines have reached the API. */
   settled(): Promise<void>;
 }
@@ -28,6 +29,7 @@ export async function simulate(api: Api, cloud: Cloud): Promise<Simulator> {
   runServiceController(api, cloud);
   return {
     addMachines: (machines) => fleet.add(machines),
+    updateMachines: (machines) => fleet.update(machines),
     removeMachine: (name, options) => fleet.remove(name, options?.keepNode ?? false),
     drain: (name, options) => drain(api, name, options),
     settled: () => fleet.settled(),

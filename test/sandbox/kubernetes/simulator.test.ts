@@ -85,6 +85,20 @@ describe.concurrent('nodes', () => {
     expect(next.metadata.uid).not.toBe(lost.metadata.uid);
   });
 
+  test("a machine's labels and taints change in place, and the user's own stay", async () => {
+    const taint = (key: string) => ({ key, value: 'x', effect: 'NoSchedule' as const });
+    await plane.addMachines([machine('edited-1', { labels: { old: 'x' }, taints: [taint('old')] })]);
+    const { metadata } = await api.patch('/api/v1/nodes/edited-1', {
+      metadata: { labels: { mine: 'x' } },
+      spec: { taints: [taint('old'), taint('mine')] },
+    });
+    await plane.updateMachines([machine('edited-1', { labels: { new: 'x' }, taints: [taint('new')] })]);
+    const node = await api.get('/api/v1/nodes/edited-1');
+    expect(node.metadata).toMatchObject({ uid: metadata.uid, labels: { new: 'x', mine: 'x' } });
+    expect(node.metadata.labels).not.toHaveProperty('old');
+    expect(node.spec.taints).toEqual([taint('new'), taint('mine')]);
+  });
+
   test('a drain waits on a disruption budget, and ends once the pods can move', async () => {
     await plane.addMachines([machine('guarded-1')]);
     await addDeployment('guarded', 2, { nodeSelector: { pool: 'guarded' } });

@@ -1,8 +1,8 @@
 import { sleep } from '../../../process/wait.js';
-import type { Api } from '../api/client.js';
-import { hasEnded, type Pod, pathOf } from '../api/objects.js';
+import { type Api, unless } from '../api/client.js';
+import { hasEnded, type Node, type Pod, pathOf } from '../api/objects.js';
 import type { Machine } from '../contract.js';
-import { addressPool, nodeConditions, nodeObject } from './node-object.js';
+import { addressPool, nodeConditions, nodeObject, relabelling } from './node-object.js';
 import { BARE, mirrorPod, NODES_WITH_SYSTEM_PODS } from './system-pods.js';
 
 const NODES = '/api/v1/nodes';
@@ -11,6 +11,8 @@ export interface Member {
   machine: Machine;
   address: string;
   ready: boolean;
+  /** It runs no system pods. */
+  bare: boolean;
 }
 
 export async function podsOn(api: Api, node: string, signal?: AbortSignal): Promise<Pod[]> {
@@ -30,14 +32,24 @@ export class Fleet {
   }
 
   async add(machines: Machine[]): Promise<void> {
-    const registrations = machines.map((given) => {
+    const registrations = machines.map((machine) => {
       const bare = this.members.size >= NODES_WITH_SYSTEM_PODS;
-      const machine = bare ? { ...given, labels: { ...given.labels, [BARE]: 'true' } } : given;
-      const member = { machine, address: this.#nextAddress(), ready: machine.readyAfterMs <= 0 };
+      const member = { machine, bare, address: this.#nextAddress(), ready: machine.readyAfterMs <= 0 };
       this.members.set(machine.name, member);
       return this.#change(machine.name, () => this.#register(member));
     });
     await this.#api.whileUp(Promise.all(registrations));
+  }
+
+  async update(machines: Machine[]): Promise<void> {
+    const updates = machines.map((machine) => {
+      const member = this.members.get(machine.name);
+      if (!member) return undefined;
+      const before = member.machine;
+      member.machine = machine;
+      return this.#change(machine.name, () => this.#relabel(before, machine));
+    });
+    await this.#api.whileUp(Promise.all(updates));
   }
 
   async remove(name: string, keepNode: boolean): Promise<void> {
@@ -61,14 +73,15 @@ export class Fleet {
   }
 
   async #register(member: Member): Promise<void> {
-    const { machine, address, ready } = member;
-    const node = await this.#api.create(NODES, nodeObject(machine, address, ready));
+    const { machine, address, ready, bare } = member;
+    const labels = { ...machine.labels, ...(bare && { [BARE]: 'true' }) };
+    const node = await this.#api.create(NODES, nodeObject({ ...machine, labels }, address, ready));
     if (!node) {
       // An earlier machine of this name left its Node behind.
       await this.#erase(machine.name);
       return this.#register(member);
     }
-    if (!machine.labels[BARE]) await this.#api.create('/api/v1/namespaces/kube-system/pods', mirrorPod(node));
+    if (!bare) await this.#api.create('/api/v1/namespaces/kube-system/pods', mirrorPod(node));
     if (!ready) this.#boot(member).catch(this.#api.report);
   }
 
@@ -78,6 +91,14 @@ export class Fleet {
     if (this.members.get(name) !== member) return;
     member.ready = true;
     await this.#change(name, () => this.#setReady(name, 'True'));
+  }
+
+  async #relabel(before: Machine, after: Machine): Promise<void> {
+    const path = `${NODES}/${after.name}`;
+    const node = await this.#api.request<Node>('GET', path).catch(unless(404));
+    if (!node) return;
+    const patched = await this.#api.patch(path, relabelling(node, before, after)).catch(unless(409));
+    if (!patched) await this.#relabel(before, after);
   }
 
   async #abandon(name: string): Promise<void> {

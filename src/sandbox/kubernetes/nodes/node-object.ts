@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type Labels, timestamp } from '../api/objects.js';
+import { type Labels, type Node, timestamp } from '../api/objects.js';
 import type { Machine, NodeTemplate } from '../contract.js';
 
 export const KUBELET_PORT = 10250;
@@ -103,6 +103,22 @@ export function nodeObject(machine: Machine, address: string, ready: boolean): o
         bootID: randomUUID(),
       },
     },
+  };
+}
+
+/** The merge patch that swaps a machine's own labels and taints on its Node. */
+export function relabelling({ metadata, spec }: Node, before: Machine, after: Machine): object {
+  const dropped = Object.fromEntries(Object.keys(before.labels).map((key) => [key, null]));
+  const own = [...before.taints, ...after.taints];
+  const others = (spec.taints ?? []).filter(
+    (taint) => !own.some(({ key, effect }) => key === taint.key && effect === taint.effect),
+  );
+  return {
+    metadata: {
+      resourceVersion: metadata.resourceVersion,
+      labels: { ...dropped, ...nodeLabels(after, after.name) },
+    },
+    spec: { taints: [...after.taints, ...others] },
   };
 }
 
