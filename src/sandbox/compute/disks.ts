@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { type Instance, instancesOf } from '../gke/model.js';
+import { digest } from '../ids.js';
+import { defaultZones, isZone } from '../locations.js';
+import { ApiError, invalid, parseBody } from '../server/api-error.js';
+import type { Call } from '../server/route.js';
+import type { World } from '../world.js';
+import { diskLabels } from './cloud.js';
+import { instancePath } from './groups.js';
+import { type Disk, diskPath, link, noSuchResource, type Resource, resource, resourcePath } from './model.js';
+import { beginComputeOperation } from './operations.js';
+
+const newDisk = z.object({
+  name: z.string().regex(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/),
+  sizeGb: z.coerce.number().default(10),
+  labels: z.record(z.string(), z.string()).default({}),
+  description: z.string().default(''),
+  // Both are read-only on Compute Engine. Here they let a test seed an attached or an old disk.
+  users: z.array(z.string()).default([]),
+  creationTimestamp: z.iso.datetime({ offset: true }).optional(),
+});
+
+function bootDisk(instance: Instance): Disk {
+  const { pool, zone } = instance.group;
+  return {
+    project: pool.cluster.project,
+    location: zone,
+    name: instance.name,
+    sizeGb: pool.config.diskSizeGb ?? 0,
+    labels: {
+      ...pool.config.resourceLabels,
+      ...diskLabels(pool.cluster),
+      'goog-gke-node': '',
+      'goog-k8s-node-pool-name': pool.name,
+    },
+    description: '',
+    users: [instancePath(instance)],
+    boot: true,
+    createdAt: instance.createdAt,
+  };
+}
+
+export function allDisks(world: World): Disk[] {
+  return [...[...world.clusters.values()].flatMap(instancesOf).map(bootDisk), ...world.disks.values()];
+}
+
+export function diskViews({ world, project }: Call): Resource[] {
+  return allDisks(world)
+    .filter((disk) => disk.project === project)
+    .map(({ location, labels, users, ...disk }) => ({
+      ...resource(world, 'disk', diskPath({ ...disk, location }), disk.createdAt),
+      sizeGb: String(disk.sizeGb),
+      status: 'READY',
+      type: link(world, resourcePath(project, location, 'diskTypes', 'pd-balanced')),
+      labelFingerprint: btoa(digest(labels)),
+      ...(disk.description && { description: disk.description }),
+      ...(Object.keys(labels).length > 0 && { labels }),
+      ...(users.length > 0 && { users: users.map((user) => link(world, user)) }),
+      ...(!isZone(location) && {
+        replicaZones: defaultZones(location)
+          .slice(0, 2)
+          .map((zone) => link(world, `projects/${project}/zones/${zone}`)),
+      }),
+    }));
+}
+
+export function insertDisk(call: Call): Resource {
+  const { world, project, location } = call;
+  const { creationTimestamp, ...fields } = parseBody(newDisk, call.body);
+  const createdAt = creationTimestamp ? Date.parse(creationTimestamp) : Date.now();
+  const disk = { ...fields, project, location, boot: false, createdAt };
+  const path = diskPath(disk);
+  if (world.disks.has(path)) throw new ApiError('ALREADY_EXISTS', `The resource '${path}' already exists`);
+  world.disks.set(path, disk);
+  return beginComputeOperation(call, 'insert', path);
+}
+
+export function deleteDisk(call: Call): Resource {
+  const path = diskPath(call);
+  const disk = allDisks(call.world).find((each) => diskPath(each) === path);
+  if (!disk) throw noSuchResource(path);
+  if (disk.users[0]) throw invalid(`The disk resource '${path}' is already being used by '${disk.users[0]}'`);
+  call.world.disks.delete(path);
+  return beginComputeOperation(call, 'delete', path);
+}

@@ -1,0 +1,84 @@
+import type { RequestKind } from '../faults/catalog.js';
+import type { Call, Route } from '../server/route.js';
+import { deleteDisk, diskViews, insertDisk } from './disks.js';
+import { applyFilter } from './filter.js';
+import {
+  deleteInstances,
+  instanceGroupViews,
+  listManagedInstances,
+  managerViews,
+  resizeGroup,
+} from './groups.js';
+import { link, noSuchResource, type Resource, resourcePath } from './model.js';
+import { firewallViews, forwardingRuleViews, targetPoolViews } from './network.js';
+import { getComputeOperation } from './operations.js';
+
+const PROJECT = '/compute/v1/projects/:project';
+const SCOPES = [`${PROJECT}/zones/:location`, `${PROJECT}/regions/:location`];
+const GROUP = `${PROJECT}/zones/:location/instanceGroupManagers/:name`;
+
+/** `zones/Z`, `regions/R` or `global`. */
+function scopeOf({ selfLink }: Resource): string {
+  return selfLink.split('/projects/')[1]?.split('/').slice(1, -2).join('/') ?? '';
+}
+
+/** The routes that list a collection, by scope and across scopes, and describe one of its members. */
+function readRoutes(collection: string, kind: RequestKind, views: (call: Call) => Resource[]): Route[] {
+  const matching = (call: Call): Resource[] => applyFilter(views(call), call.query.filter);
+  const place = ({ location }: Call): string => (location === '-' ? 'global' : location);
+  const list = (call: Call): unknown => {
+    const items = matching(call).filter((item) => scopeOf(item).split('/').at(-1) === place(call));
+    return items.length > 0 ? { items } : {};
+  };
+  const aggregate = (call: Call): unknown => {
+    const items: Record<string, Record<string, Resource[]>> = {};
+    for (const item of matching(call)) {
+      items[scopeOf(item)] ??= { [collection]: [] };
+      items[scopeOf(item)]?.[collection]?.push(item);
+    }
+    return { items };
+  };
+  const describe = (call: Call): Resource => {
+    const path = resourcePath(call.project, place(call), collection, call.name);
+    const item = views(call).find(({ selfLink }) => selfLink === link(call.world, path));
+    if (!item) throw noSuchResource(path);
+    return item;
+  };
+  return [
+    { method: 'GET', path: `${PROJECT}/aggregated/${collection}`, kind, handle: aggregate },
+    ...[...SCOPES, `${PROJECT}/global`].flatMap((scope): Route[] => [
+      { method: 'GET', path: `${scope}/${collection}`, kind, handle: list },
+      { method: 'GET', path: `${scope}/${collection}/:name`, kind, handle: describe },
+    ]),
+  ];
+}
+
+export const COMPUTE_ROUTES: Route[] = [
+  ...readRoutes('instanceGroupManagers', 'readGroups', managerViews),
+  ...readRoutes('instanceGroups', 'readGroups', instanceGroupViews),
+  // GKE's autoscaler is not one of Compute Engine's, but gcloud looks for those.
+  ...readRoutes('autoscalers', 'readGroups', () => []),
+  ...readRoutes('disks', 'readDisks', diskViews),
+  ...readRoutes('forwardingRules', 'readNetwork', forwardingRuleViews),
+  ...readRoutes('targetPools', 'readNetwork', targetPoolViews),
+  ...readRoutes('firewalls', 'readNetwork', firewallViews),
+  { method: 'POST', path: `${GROUP}/listManagedInstances`, kind: 'readGroups', handle: listManagedInstances },
+  { method: 'POST', path: `${GROUP}/deleteInstances`, kind: 'deleteInstances', handle: deleteInstances },
+  { method: 'POST', path: `${GROUP}/resize`, kind: 'resizeGroup', handle: resizeGroup },
+  ...SCOPES.flatMap((scope): Route[] => [
+    { method: 'POST', path: `${scope}/disks`, kind: 'createDisk', handle: insertDisk },
+    { method: 'DELETE', path: `${scope}/disks/:name`, kind: 'deleteDisk', handle: deleteDisk },
+    {
+      method: 'GET',
+      path: `${scope}/operations/:name`,
+      kind: 'getComputeOperation',
+      handle: (call) => getComputeOperation(call, { wait: false }),
+    },
+    {
+      method: 'POST',
+      path: `${scope}/operations/:name/wait`,
+      kind: 'getComputeOperation',
+      handle: (call) => getComputeOperation(call, { wait: true }),
+    },
+  ]),
+];

@@ -1,0 +1,168 @@
+import type { Status } from '../server/api-error.js';
+
+const READS = [
+  'token',
+  'serverConfig',
+  'getCluster',
+  'listClusters',
+  'getPool',
+  'listPools',
+  'getOperation',
+  'listOperations',
+  'readServices',
+  'readGroups',
+  'readDisks',
+  'readNetwork',
+  'getComputeOperation',
+] as const;
+
+const ADDS_NODES = ['createCluster', 'createPool', 'resize'] as const;
+const ON_LIVE_CLUSTER = [
+  'createPool',
+  'resize',
+  'upgradeControlPlane',
+  'upgradePool',
+  'updateCluster',
+  'updatePool',
+  'setLabels',
+  'setMaintenance',
+  'deletePool',
+  'deleteCluster',
+] as const;
+const OPERATIONS = ['createCluster', ...ON_LIVE_CLUSTER] as const;
+const COMPUTE_CHANGES = ['resizeGroup', 'deleteInstances', 'createDisk', 'deleteDisk'] as const;
+
+export const REQUEST_KINDS = [...READS, ...OPERATIONS, ...COMPUTE_CHANGES] as const;
+export type RequestKind = (typeof REQUEST_KINDS)[number];
+export const CHANGES: readonly RequestKind[] = [...OPERATIONS, ...COMPUTE_CHANGES];
+
+/**
+ * - `refuse`: the request is answered with an error and not carried out.
+ * - `fail`, `fail-late`: it is accepted, and its operation ends with an error, before or after the work.
+ * - `lose`, `drop`: it is carried out, and the reply is an error or a closed connection.
+ */
+export type Effect =
+  | 'refuse'
+  | 'fail'
+  | 'fail-late'
+  | 'lose'
+  | 'drop'
+  | 'delay'
+  | 'slow'
+  | 'partial'
+  | 'login'
+  | 'revoke'
+  | 'outage'
+  | 'own-operation';
+
+export interface FaultClass {
+  effect: Effect;
+  /** The requests that it strikes, unless the fault names one. */
+  strikes: readonly RequestKind[];
+  status?: Status;
+  /** PROJECT, LOCATION, REGION and CLUSTER_NAME are filled in. */
+  message?: string;
+}
+
+function refuse(strikes: readonly RequestKind[], status: Status, message: string): FaultClass {
+  return { effect: 'refuse', strikes, status, message };
+}
+
+function fail(strikes: readonly RequestKind[], status: Status, message: string): FaultClass {
+  return { effect: 'fail', strikes, status, message };
+}
+
+const API_CALLS = REQUEST_KINDS.filter((kind) => kind !== 'token' && kind !== 'readServices');
+const CLUSTER_PATH = 'projects/PROJECT/zones/LOCATION/clusters/CLUSTER_NAME';
+const UNAVAILABLE = 'The service is currently unavailable.';
+
+export const FAULTS = {
+  busy: refuse(
+    ON_LIVE_CLUSTER,
+    'FAILED_PRECONDITION',
+    'Cluster is currently being created, deleted, updated or repaired and cannot be updated.',
+  ),
+  'operation-cap': refuse(
+    ON_LIVE_CLUSTER,
+    'RESOURCE_EXHAUSTED',
+    'Too many operations: cluster CLUSTER_NAME hits the concurrent operations quota.',
+  ),
+  'rate-limit': refuse(
+    API_CALLS,
+    'RESOURCE_EXHAUSTED',
+    "Quota exceeded for quota metric 'Requests' and limit 'Requests per minute'. Rate Limit Exceeded",
+  ),
+  quota: refuse(
+    ADDS_NODES,
+    'PERMISSION_DENIED',
+    `Insufficient regional quota to satisfy request: resource "CPUS": request requires '8.0' and is short '4.0'. project has a quota of '24.0' with '4.0' available.`,
+  ),
+  permission: refuse(
+    OPERATIONS,
+    'PERMISSION_DENIED',
+    `Required permission(s) missing for "projects/PROJECT".`,
+  ),
+  exists: refuse(['createCluster', 'createPool'], 'ALREADY_EXISTS', `Already exists: ${CLUSTER_PATH}.`),
+  absent: refuse(['getCluster', 'deleteCluster'], 'NOT_FOUND', `Not found: ${CLUSTER_PATH}.`),
+  'version-not-offered': refuse(
+    ['createCluster', 'upgradeControlPlane'],
+    'INVALID_ARGUMENT',
+    'No valid versions with the prefix that was asked for found.',
+  ),
+  'version-order': refuse(
+    ['upgradeControlPlane', 'upgradePool'],
+    'INVALID_ARGUMENT',
+    'Master cannot be upgraded more than a minor version at a time.',
+  ),
+  'channel-conflict': refuse(
+    ['createCluster', 'createPool'],
+    'INVALID_ARGUMENT',
+    'Auto_upgrade cannot be false when release_channel REGULAR is set.',
+  ),
+  'bad-name': refuse(['createCluster'], 'INVALID_ARGUMENT', 'Cluster.name must be less than 40 characters.'),
+  'in-use': refuse(
+    ['deleteDisk'],
+    'INVALID_ARGUMENT',
+    "The disk resource is already being used by 'projects/PROJECT/zones/LOCATION/instances/stranger'",
+  ),
+  unavailable: refuse(API_CALLS, 'UNAVAILABLE', UNAVAILABLE),
+  'unknown-error': refuse(OPERATIONS, 'INVALID_ARGUMENT', 'An error of a kind that nobody has seen before.'),
+  stockout: fail(
+    ADDS_NODES,
+    'RESOURCE_EXHAUSTED',
+    "[GCE_STOCKOUT]: Instance creation failed: The zone 'projects/PROJECT/zones/LOCATION' does not have enough resources available to fulfill the request. Try a different zone, or try again later.",
+  ),
+  'late-quota': fail(
+    ADDS_NODES,
+    'RESOURCE_EXHAUSTED',
+    "[GCE_QUOTA_EXCEEDED]: Instance creation failed: Quota 'CPUS' exceeded. Limit: 24.0 in region REGION.",
+  ),
+  addresses: fail(
+    ADDS_NODES,
+    'RESOURCE_EXHAUSTED',
+    '[IP_SPACE_EXHAUSTED]: Instance creation failed: IP space of the subnetwork of cluster CLUSTER_NAME is exhausted.',
+  ),
+  'operation-error': fail(
+    OPERATIONS,
+    'INTERNAL',
+    'The operation failed for a reason that GKE does not give.',
+  ),
+  unhealthy: {
+    effect: 'fail-late',
+    strikes: ['createCluster'],
+    status: 'INTERNAL',
+    message: 'All cluster resources were brought up, but: the cluster did not pass its health checks.',
+  },
+  'lost-reply': { effect: 'lose', strikes: CHANGES, status: 'UNAVAILABLE', message: UNAVAILABLE },
+  'dropped-reply': { effect: 'drop', strikes: CHANGES },
+  'slow-reply': { effect: 'delay', strikes: CHANGES },
+  'slow-operation': { effect: 'slow', strikes: OPERATIONS },
+  'partial-list': { effect: 'partial', strikes: ['listClusters'] },
+  'login-expired': { effect: 'login', strikes: ['token'] },
+  'token-expired': { effect: 'revoke', strikes: API_CALLS },
+  'api-outage': { effect: 'outage', strikes: ON_LIVE_CLUSTER },
+  'own-operation': { effect: 'own-operation', strikes: ON_LIVE_CLUSTER },
+} satisfies Record<string, FaultClass>;
+
+export type FaultKind = keyof typeof FAULTS;
+export const FAULT_KINDS = Object.keys(FAULTS) as FaultKind[];

@@ -1,0 +1,93 @@
+// What GKE adds that nobody asked for.
+import type { ClusterSpec, NodeConfig, PoolAutoscaling } from './schemas.js';
+
+const OAUTH_SCOPES = [
+  'devstorage.read_only',
+  'logging.write',
+  'monitoring',
+  'service.management.readonly',
+  'servicecontrol',
+  'trace.append',
+].map((scope) => `https://www.googleapis.com/auth/${scope}`);
+
+export const MANAGED = { autoUpgrade: true, autoRepair: true };
+
+/** Cluster fields that are stored and described, but have no effect in the sandbox. */
+export const INERT_CLUSTER_FIELDS = {
+  addonsConfig: {
+    gcePersistentDiskCsiDriverConfig: { enabled: true },
+    kubernetesDashboard: { disabled: true },
+    networkPolicyConfig: { disabled: true },
+  },
+  anonymousAuthenticationConfig: { mode: 'ENABLED' },
+  binaryAuthorization: {},
+  clusterTelemetry: undefined,
+  costManagementConfig: undefined,
+  databaseEncryption: { state: 'DECRYPTED', currentState: 'CURRENT_STATE_DECRYPTED' },
+  description: undefined,
+  enterpriseConfig: { clusterTier: 'STANDARD' },
+  legacyAbac: {},
+  loggingConfig: { componentConfig: { enableComponents: ['SYSTEM_COMPONENTS', 'WORKLOADS'] } },
+  loggingService: 'logging.googleapis.com/kubernetes',
+  masterAuthorizedNetworksConfig: {},
+  monitoringConfig: { componentConfig: { enableComponents: ['SYSTEM_COMPONENTS'] } },
+  monitoringService: 'monitoring.googleapis.com/kubernetes',
+  networkPolicy: undefined,
+  nodePoolAutoConfig: { nodeKubeletConfig: { insecureKubeletReadonlyPortEnabled: false } },
+  notificationConfig: { pubsub: {} },
+  podAutoscaling: { hpaProfile: 'PERFORMANCE' },
+  protectConfig: undefined,
+  rbacBindingConfig: undefined,
+  securityPostureConfig: { mode: 'BASIC', vulnerabilityMode: 'VULNERABILITY_MODE_UNSPECIFIED' },
+  shieldedNodes: { enabled: true },
+  verticalPodAutoscaling: undefined,
+  workloadIdentityConfig: undefined,
+};
+
+export function completeNodeConfig(config: NodeConfig): NodeConfig {
+  const diskType = config.diskType || 'pd-balanced';
+  const diskSizeGb = config.diskSizeGb || 100;
+  const model = config.spot ? 'spot' : config.preemptible ? 'preemptible' : 'on-demand';
+  return {
+    oauthScopes: OAUTH_SCOPES,
+    serviceAccount: 'default',
+    shieldedInstanceConfig: { enableIntegrityMonitoring: true },
+    effectiveCgroupMode: 'EFFECTIVE_CGROUP_MODE_V2',
+    windowsNodeConfig: {},
+    ...config,
+    machineType: config.machineType || 'e2-medium',
+    imageType: (config.imageType || 'COS_CONTAINERD').toUpperCase(),
+    diskType,
+    diskSizeGb,
+    bootDisk: { diskType, sizeGb: String(diskSizeGb) },
+    kubeletConfig: {
+      insecureKubeletReadonlyPortEnabled: false,
+      maxParallelImagePulls: 2,
+      ...config.kubeletConfig,
+    },
+    metadata: { 'disable-legacy-endpoints': 'true', ...config.metadata },
+    resourceLabels: { ...config.resourceLabels, 'goog-gke-node-pool-provisioning-model': model },
+  };
+}
+
+/** Turning autoscaling off forgets the limits. */
+export function completePoolAutoscaling(autoscaling: PoolAutoscaling): PoolAutoscaling {
+  return autoscaling.enabled ? { locationPolicy: 'BALANCED', ...autoscaling } : {};
+}
+
+export function completeClusterAutoscaling(
+  autoscaling: ClusterSpec['autoscaling'],
+): ClusterSpec['autoscaling'] {
+  const defaults = autoscaling?.autoprovisioningNodePoolDefaults;
+  return {
+    autoscalingProfile: 'BALANCED',
+    ...autoscaling,
+    autoprovisioningNodePoolDefaults: {
+      management: MANAGED,
+      oauthScopes: OAUTH_SCOPES,
+      serviceAccount: 'default',
+      ...defaults,
+      imageType: (defaults?.imageType || 'COS_CONTAINERD').toUpperCase(),
+    },
+  };
+}
