@@ -60,9 +60,9 @@ export function surplusOf(group: Group): Instance[] {
 
 /** Brings groups to their target sizes within a stretch of an operation. */
 export async function reachTargets(groups: Group[], stretch: Stretch): Promise<void> {
+  await stretch.reach(BOOT_SHARE);
   const grows = groups.find((group) => group.targetSize > group.instances.size);
   const shortage = grows && addressShortage(grows.pool.cluster);
-  await stretch.reach(BOOT_SHARE);
   if (shortage) throw shortage;
   await Promise.all([
     removeInstances(groups.flatMap(surplusOf), 'drain'),
@@ -93,7 +93,7 @@ export async function replaceOutdated(pool: Pool, timeline: Timeline): Promise<v
 /** Gives the pool's Nodes its labels and taints, in place. */
 export async function refreshNodes(pool: Pool): Promise<void> {
   const instances = pool.groups.flatMap((group) => [...group.instances]);
-  await pool.cluster.plane?.addMachines(instances.map((instance) => machineOf(instance, 0)));
+  await pool.cluster.plane?.updateMachines(instances.map((instance) => machineOf(instance, 0)));
 }
 
 /** New zones get as many machines as the pool's others have on average. */
