@@ -15,3 +15,7 @@ export function mergeSettings(base: Settings | undefined, over: Settings | undef
   }
   return Object.fromEntries(merged);
 }
+
+export function valueAt(root: unknown, path: readonly (string | number)[]): unknown {
+  return path.reduce((map, key) => (isMap(map) ? map[key] : undefined), root);
+}

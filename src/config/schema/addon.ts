@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { refuse } from '../faults.js';
+import { duration } from './common.js';
+import { argument, formed, list, section } from './shapes.js';
+
+/** Helm's limit on a release's name. */
+const NAME = /^[a-z0-9]([-a-z0-9]{0,51}[a-z0-9])?$/;
+
+export const addon = section({
+  manifest: argument.describe('A file, a folder or a kustomization to apply.'),
+  chart: argument.describe("A chart's name in `repo`, an oci:// reference, or a local path."),
+  repo: formed(/^(https?|oci):\/\/[!-~]+$/, 'the URL of a chart repository', 'https://charts.example.com'),
+  version: formed(/^[\w^~<>=*][\w.+^~<>=*|, !-]*$/, 'a chart version', '1.2.3', {
+    type: ['string', 'number'],
+  }),
+  values: z.record(z.string(), z.unknown()).describe('Helm values.'),
+  kubectl: z.array(argument).describe("kubectl's arguments, one in each item."),
+  namespace: formed(/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/, 'a namespace', 'my-operator'),
+  after: list(argument).describe('The add-ons that must be ready first.'),
+  timeout: duration.describe('How long to wait for it.'),
+});
+
+export type AddonDraft = z.output<typeof addon>;
+
+export function checkAddonName(name: string): void {
+  if (NAME.test(name)) return;
+  refuse(
+    `${JSON.stringify(name)} is not an add-on name.`,
+    'Use up to 53 lower-case letters, digits and dashes.',
+  );
+}

@@ -1,0 +1,54 @@
+// Values that more than one of cluster, pool and add-on have.
+import * as z from 'zod';
+import { formatDuration, parseDuration } from '../duration.js';
+import { refuse } from '../faults.js';
+import { isZone } from '../location.js';
+import { readLocations } from '../spellings.js';
+import { argument, dictionary, list, scalar, section, text } from './shapes.js';
+
+const RESERVED_METADATA = [
+  'cluster-location',
+  'cluster-name',
+  'cluster-uid',
+  'common-psm1',
+  'configure-sh',
+  'containerd-configure-sh',
+  'disable-address-manager',
+  'enable-os-login',
+  'gci-ensure-gke-docker',
+  'gci-metrics-enabled',
+  'gci-update-strategy',
+  'install-ssh-psm1',
+  'instance-template',
+  'k8s-node-setup-psm1',
+  'kube-env',
+  'startup-script',
+  'user-data',
+  'user-profile-psm1',
+  'windows-startup-script-ps1',
+];
+
+export function readDuration(value: string): string {
+  return formatDuration(parseDuration(value));
+}
+
+export const duration = scalar(readDuration, { type: 'string', examples: ['90m', '1h30m', '2d'] });
+
+export const nodeLocations = list(
+  scalar((value) => {
+    const zones = readLocations(value);
+    const region = zones.find((location) => !isZone(location));
+    return region ? refuse(`${region} is a region.`, `Name its zones, like ${region}-b.`) : zones;
+  }),
+).transform((zones) => (zones.length > 0 ? [...new Set(zones.flat())] : undefined));
+
+export const metadata = dictionary(checkMetadataKey, z.union([text, section({ file: argument }, ['file'])]));
+
+function checkMetadataKey(key: string): void {
+  if (!/^[\w-]{1,127}$/.test(key)) {
+    refuse('is not a metadata key.', 'Use up to 127 letters, digits, dashes and underscores.');
+  }
+  if (!RESERVED_METADATA.includes(key)) return;
+  const forScript = /script|user-data/.test(key);
+  refuse('is reserved by GKE.', forScript ? "Put the script in a pool's bootstrap." : 'Use another key.');
+}

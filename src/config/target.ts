@@ -1,0 +1,73 @@
+import type { Emit } from '../events.js';
+import { causeAndFix, configError, type Fault, refuse, Unreadable } from './faults.js';
+import { mergeLayers, toPlain } from './layers.js';
+import { madeValid } from './made-valid.js';
+import { objectLayer } from './read/object.js';
+import { configFiles, environmentLayers } from './read/surroundings.js';
+import { GCLOUD_TRACKS, locationOrList, readChoice, readLocations, readProject } from './spellings.js';
+import { type MapTree, originAt } from './tree.js';
+import type { Config, Settings } from './types.js';
+
+/** Which cluster a command is about. */
+export type Target = Pick<Config, 'name' | 'project' | 'location' | 'gcloudTrack'>;
+
+interface Sources {
+  files?: string[];
+  /** What the command's arguments give. A fault in a value that they replace does not count. */
+  overrides?: Target;
+  env: NodeJS.ProcessEnv;
+  cwd?: string;
+  emit?: Emit;
+}
+
+const READERS: { [Key in keyof Target]-?: (value: unknown) => Target[Key] } = {
+  name: (value) => textOf(value),
+  project: (value) => readProject(textOf(value)),
+  location: (value) =>
+    locationOrList([value].flat().flatMap((item) => (item === undefined ? [] : readLocations(textOf(item))))),
+  gcloudTrack: (value) => readChoice(textOf(value), GCLOUD_TRACKS),
+};
+
+/** Reads only the keys that name a cluster, so that no other fault in a config can stop a `destroy`. */
+export async function loadTarget({
+  files,
+  overrides = {},
+  env,
+  cwd = process.cwd(),
+  emit,
+}: Sources): Promise<Target> {
+  const faults: Fault[] = [];
+  const layers: MapTree[] = [];
+  try {
+    for (const file of configFiles(files, cwd)) {
+      // Loaded only now: `gketest kubectl` must start quickly, and mostly has no file to read.
+      const { readSomeKeys } = await import('./read/some-keys.js');
+      layers.push(await readSomeKeys(file, Object.keys(READERS), { cwd, emit, faults }));
+    }
+    layers.push(
+      ...environmentLayers(env, cwd),
+      objectLayer(overrides, { source: 'command line', folder: cwd }),
+    );
+  } catch (thrown) {
+    throw thrown instanceof Unreadable ? configError([thrown.fault]) : thrown;
+  }
+
+  const tree = mergeLayers(layers);
+  const given = toPlain(tree) as Settings;
+  const target: Settings = {};
+  for (const [key, read] of Object.entries(READERS)) {
+    try {
+      if (given[key] !== undefined) target[key] = read(given[key]);
+    } catch (thrown) {
+      faults.push({ origin: originAt(tree, [key]), path: [key], message: causeAndFix(thrown) });
+    }
+  }
+  if (faults.length > 0) throw configError(faults);
+  return madeValid(target as Target, emit);
+}
+
+function textOf(value: unknown): string {
+  return typeof value === 'object'
+    ? refuse('must be a single value.', 'Remove the brackets.')
+    : String(value);
+}
