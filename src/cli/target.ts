@@ -1,3 +1,4 @@
+import type { Target } from '../config/target.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import type { GkeCluster } from '../library/gke-cluster.js';
@@ -5,8 +6,6 @@ import type { Options } from '../library/options.js';
 import { readConfig } from './config-options.js';
 import { locationOf } from './options.js';
 import type { Session } from './session.js';
-
-export type Target = Pick<Config, 'name' | 'project' | 'location' | 'gcloudTrack'>;
 
 /** The cluster that the files, the environment and the arguments point to. */
 export async function readTarget({ flags, env, emit }: Session, name?: string): Promise<Target> {

@@ -24,10 +24,10 @@ export function usageError(error: CommanderError, command: Command): GketestErro
     if (flag === '--version' && command.options.some(({ long }) => long === '--cluster-version')) {
       return refuse(message, 'Did you mean --cluster-version?');
     }
-    if (command.usage().includes(' -- ')) {
-      return refuse(message, `${suggestion ?? "The other program's arguments go after --."} ${seeHelp}`);
-    }
-    if (findOption(path[0] ?? command, flag)) return refuse(`${flag} does not apply to ${name}.`);
+    const passes = command.usage().includes(' -- ');
+    const hint = passes ? `The other program's arguments go after --. ${seeHelp}` : seeHelp;
+    if (findOption(path[0] ?? command, flag)) return refuse(`${flag} does not apply to ${name}.`, hint);
+    return refuse(message, suggestion ? `${suggestion} ${hint}` : hint);
   }
   const sentence = complaint.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, '.');
   return refuse(sentence, suggestion ? `${suggestion} ${seeHelp}` : seeHelp);

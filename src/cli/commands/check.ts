@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { jsonOption, targetOptions } from '../options.js';
-import { table } from '../render/table.js';
 import type { Session } from '../session.js';
 import { attachWithConfig } from '../target.js';
 
@@ -11,9 +10,9 @@ async function check(session: Session, name?: string): Promise<void> {
   const result = await cluster.check({ config });
   if (result.ok) return session.result(result, `Cluster ${cluster.name} is healthy.`);
 
-  const rows = result.problems.map(({ kind, object, message }) => [kind, object, message]);
-  session.result(result, table([['PROBLEM', 'OBJECT', 'DETAIL'], ...rows]));
-  const count = rows.length === 1 ? '1 problem' : `${rows.length} problems`;
+  const { problems } = result;
+  session.result(result, problems.map(({ message }) => message).join('\n'));
+  const count = problems.length === 1 ? '1 problem' : `${problems.length} problems`;
   throw new GketestError('failed', `Cluster ${cluster.name} has ${count}.`, {
     hint: 'gketest logs saves its pods, events and logs.',
   });

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { parseDuration } from '../../config/duration.js';
-import { GketestError, toGketestError } from '../../errors.js';
+import { toGketestError } from '../../errors.js';
 import type { RunResult } from '../../process/run.js';
 import { defineCommand } from '../define-command.js';
 import { exitCodeFor, exitCodeOf } from '../exit-codes.js';
@@ -30,13 +30,7 @@ async function call(session: Session<KubectlFlags>, name?: string): Promise<RunR
 
 async function kubectl(session: Session<KubectlFlags>, name?: string): Promise<void> {
   try {
-    const result = await call(session, name);
-    if (result.timedOut) {
-      throw new GketestError('timeout', `kubectl was stopped after ${session.flags.timeout}.`, {
-        hint: 'Give a longer --timeout, or none.',
-      });
-    }
-    session.exitCode = exitCodeOf(result);
+    session.exitCode = exitCodeOf(await call(session, name));
   } catch (error) {
     if (toGketestError(error).code !== 'interrupted') throw error;
     session.exitCode = exitCodeFor('interrupted', session.interruptedBy);

@@ -8,6 +8,9 @@ import { attach } from '../target.js';
 async function logs(session: Session<Flags & { out: string }>, name?: string): Promise<void> {
   const cluster = await attach(session, name);
   const result = await cluster.saveLogs(session.flags.out);
+  for (const { part, message } of result.failed) {
+    session.emit({ type: 'warning', message: `Not saved: ${part}: ${message}` });
+  }
   session.result(result, result.folder);
   if (result.saved.length === 0) {
     throw new GketestError(
