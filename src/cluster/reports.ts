@@ -108,3 +108,19 @@ export interface PlannedStep {
 export interface PlanReport {
   steps: PlannedStep[];
 }
+
+export interface NodeReplacement {
+  /** The cluster's. */
+  name: string;
+  pool: string;
+  zone: string;
+  oldNode: string;
+  /** Null only without waiting, if Compute Engine has not named the new machine yet. */
+  newNode: string | null;
+}
+
+export interface InstanceGroupInfo {
+  name: string;
+  zone: string;
+  targetSize: number | null;
+}

@@ -1,5 +1,6 @@
 import type { Progress } from '../events.js';
 import { backoffMs, sleep } from '../process/wait.js';
+import type { FailureKind } from './classify.js';
 import type { Place } from './clusters.js';
 import { type Gcloud, parseReply } from './gcloud.js';
 import { isGcloudError } from './gcloud-error.js';
@@ -29,11 +30,13 @@ export interface ChangeRequest {
   operation: OperationPattern;
   /** Looks at the cluster afresh. Returns the command to send now, or nothing if the change has been made. */
   reconsider(): Promise<string[] | undefined>;
+  /** Called once GKE has, or may have, accepted the change. */
+  onAccepted?: (() => void) | undefined;
   /** False to return once GKE has accepted the change. */
   wait?: boolean | undefined;
 }
 
-const UNCERTAIN_RETRIES = 5;
+const RESENDS: Partial<Record<FailureKind, number>> = { 'unknown-outcome': 5, exists: 1, absent: 1 };
 const CLOCK_SKEW_MS = 60_000;
 const LISTING_TRIES = 3;
 
@@ -45,10 +48,12 @@ export async function carryOut(waiting: Waiting, request: ChangeRequest): Promis
   const { gcloud, signal, progress } = waiting;
   const since = Date.now();
   let command: string[] | undefined = request.command;
-  for (let attempt = 0, uncertain = 0; command; attempt++) {
+  const seen = new Map<FailureKind, number>();
+  for (let attempt = 0; command; attempt++) {
     let operation: Operation | undefined;
     try {
       const reply = await gcloud.send(command, { signal, secrets: request.secrets });
+      request.onAccepted?.();
       if (printsOperation(command)) operation = parseReply(reply, operationReply);
     } catch (error) {
       if (isGcloudError(error, 'operation-cap', 'rate-limit')) {
@@ -57,7 +62,10 @@ export async function carryOut(waiting: Waiting, request: ChangeRequest): Promis
         );
         await sleep(backoffMs(attempt, 2000), signal);
       } else if (isGcloudError(error, 'busy', 'unknown-outcome', 'exists', 'absent')) {
-        if (error.kind !== 'busy' && uncertain++ === UNCERTAIN_RETRIES) throw error;
+        if (error.kind === 'unknown-outcome') request.onAccepted?.();
+        const times = (seen.get(error.kind) ?? 0) + 1;
+        if (times > (RESENDS[error.kind] ?? Number.POSITIVE_INFINITY)) throw error;
+        seen.set(error.kind, times);
         if (await lookBack(waiting, request, since, attempt)) return;
       } else {
         throw error;

@@ -10,6 +10,7 @@ export interface NodeState {
   ready: boolean;
   /** Not cordoned, and rid of the taints that linger for a moment after it turns Ready. */
   schedulable: boolean;
+  cordoned: boolean;
   providerId: string;
   createdAt: string;
 }
@@ -36,6 +37,7 @@ export async function listNodes(
     version: (status?.nodeInfo?.kubeletVersion ?? '').replace(/^v/, ''),
     ready: status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false,
     schedulable: !spec?.unschedulable && !spec?.taints?.some(({ key }) => NOT_READY_TAINTS.includes(key)),
+    cordoned: spec?.unschedulable ?? false,
     providerId: spec?.providerID ?? '',
     createdAt: metadata.creationTimestamp,
   }));

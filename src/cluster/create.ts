@@ -1,0 +1,86 @@
+import { DEFAULT_POOL } from '../config/defaults.js';
+import type { Config } from '../config/types.js';
+import type { Place } from '../gcloud/clusters.js';
+import type { Cluster } from '../gcloud/replies.js';
+import { warmToken } from '../kube/credentials.js';
+import { sideBySide } from '../process/wait.js';
+import { execute } from './execute.js';
+import { requireCluster } from './find.js';
+import { runOf } from './labels.js';
+import { observe } from './observe.js';
+import { type Creation, planCreation } from './plan/create.js';
+import { type Plan, stepsOf } from './plan/plan.js';
+import { planUpdate } from './plan/update.js';
+import { checkPlan } from './preflight.js';
+import { provision } from './provision.js';
+import type { Expectation } from './readiness.js';
+import { planContext, type Session } from './session.js';
+import type { Settled } from './settle.js';
+import { assertUsable, nameTaken } from './update.js';
+
+export interface CreateOptions extends Creation {
+  /** Refuse a cluster of this name that another call made in the meantime, rather than finish it. */
+  exclusive?: boolean | undefined;
+  /** Told before the create request leaves. */
+  onSending(): void | Promise<void>;
+  /** Told when GKE has, or may have, accepted it. */
+  onAccepted(): void;
+}
+
+export async function createCluster(
+  session: Session,
+  config: Config,
+  place: Place,
+  options: CreateOptions,
+): Promise<Settled> {
+  const plan = planCreation(planContext(session, place), config, options);
+  await checkPlan(session, config, plan);
+  for (const message of plan.notes) session.emit({ type: 'note', message });
+
+  const replan = async (inner: Session): Promise<Plan> => {
+    const { observed } = await observe(inner, place);
+    if (!observed) return plan;
+    if (options.exclusive && runOf(observed.cluster) !== options.run) throw nameTaken(observed.cluster);
+    assertUsable(inner, observed.cluster);
+    return planUpdate(planContext(inner, place), config, observed, { replace: true, prune: 'ignore' });
+  };
+  let accepted = (): void => {};
+  const acceptance = new Promise<void>((resolve) => {
+    accepted = resolve;
+  });
+  const onAccepted = (): void => {
+    options.onAccepted();
+    accepted();
+  };
+  await options.onSending();
+  await sideBySide(session.signal, [
+    (signal) =>
+      execute({ ...session, signal }, { place, phases: plan.phases.slice(0, 1), replan, onAccepted }).finally(
+        accepted,
+      ),
+    // The first kubectl call then finds a token waiting.
+    (signal) =>
+      acceptance.then(() => (config.waitFor === 'none' ? undefined : warmToken(session.site, signal))),
+  ]);
+
+  return provision(session, config, {
+    place,
+    phases: plan.phases.slice(1),
+    replan,
+    cluster: (inner) => requireCluster(inner, place),
+    outcome: async (_inner, cluster) => ({
+      expectations: plannedSizes(config, plan, cluster),
+      cluster: stepsOf(plan).length === 1 ? cluster : undefined,
+    }),
+  });
+}
+
+/** New pools have the size that they were asked for, which spares a listing. */
+function plannedSizes(config: Config, plan: Plan, cluster: Cluster): Expectation[] {
+  const sizing = stepsOf(plan).filter(({ sizeAfter }) => sizeAfter !== undefined);
+  const sizes = new Map(sizing.map(({ pool = DEFAULT_POOL, sizeAfter = 0 }) => [pool, sizeAfter]));
+  return [...sizes].map(([pool, size]) => {
+    const { nodeLocations = cluster.locations, autoscaling } = config.pools[pool] ?? {};
+    return { pool, total: size * nodeLocations.length, follows: autoscaling ? 'autoscaler' : 'fixed' };
+  });
+}

@@ -1,0 +1,73 @@
+import PQueue from 'p-queue';
+import { type Progress, step as reportStep } from '../events.js';
+import { carryOut } from '../gcloud/change.js';
+import type { Place } from '../gcloud/clusters.js';
+import { replaceFile } from '../process/replace-file.js';
+import { sideBySide, withDeadline } from '../process/wait.js';
+import { type Phase, type Step, stepsOf } from './plan/plan.js';
+import { deadlineMs, type Session } from './session.js';
+
+export interface Execution {
+  place: Place;
+  phases: Phase[];
+  /** Observes and plans again, so that a step which met a busy cluster or lost its reply looks before it resends. */
+  replan(session: Session): Promise<{ phases: Phase[] }>;
+  /** False to return once GKE has accepted each step. */
+  wait?: boolean | undefined;
+  /** Told when GKE has, or may have, accepted a step. */
+  onAccepted?: ((step: Step) => void) | undefined;
+  onDone?: ((step: Step, seconds: number) => void) | undefined;
+}
+
+/** GKE refuses more operations than this at once in a cluster, and gcloud then retries for half a minute. */
+const OPERATIONS_AT_ONCE = 5;
+const BASE_MINUTES = 90;
+const MINUTES_PER_NODE = 15;
+
+/** Runs phases one after another, and the sequences of each side by side. */
+export async function execute(session: Session, execution: Execution): Promise<void> {
+  const slots = new PQueue({ concurrency: OPERATIONS_AT_ONCE });
+  for (const phase of execution.phases) {
+    const tasks = phase.map((sequence) => async (signal: AbortSignal) => {
+      for (const step of sequence) await slots.add(() => runStep({ ...session, signal }, execution, step));
+    });
+    await sideBySide(session.signal, tasks);
+  }
+}
+
+async function runStep(session: Session, execution: Execution, step: Step): Promise<void> {
+  session.signal.throwIfAborted();
+  const { place, replan, wait } = execution;
+  const started = performance.now();
+  const deadline = {
+    timeoutMs: deadlineMs(session, BASE_MINUTES + MINUTES_PER_NODE * (step.nodes ?? 0)),
+    signal: session.signal,
+    waitingFor: (): string => `this step: ${step.description}`,
+  };
+  const send = (signal: AbortSignal, progress: Progress): Promise<void> =>
+    carryOut(
+      { gcloud: session.gcloud, signal, progress },
+      {
+        location: place.location,
+        command: prepared(step),
+        secrets: step.secrets,
+        operation: { cluster: place.name, pool: step.pool, types: step.operationTypes },
+        wait,
+        onAccepted: () => execution.onAccepted?.(step),
+        reconsider: async () => {
+          const fresh = stepsOf(await replan({ ...session, signal })).find(({ id }) => id === step.id);
+          // A replacement's size was read from a pool that is gone by now.
+          return fresh && prepared(step.id.startsWith('create/') ? step : fresh);
+        },
+      },
+    );
+  await reportStep(session.emit, step.description, (progress) =>
+    withDeadline(deadline, (signal) => send(signal, progress)),
+  );
+  execution.onDone?.(step, (performance.now() - started) / 1000);
+}
+
+function prepared({ command, files = {} }: Step): string[] {
+  for (const [path, content] of Object.entries(files)) replaceFile(path, content);
+  return command;
+}

@@ -1,0 +1,54 @@
+// The labels that say whose a cluster is and when it expires. They are a stored format.
+import { parseDuration } from '../config/duration.js';
+import type { Config, Endpoint, WaitFor } from '../config/types.js';
+import type { Cluster } from '../gcloud/replies.js';
+
+export const LABEL = {
+  format: 'gketest-format',
+  expires: 'gketest-expires',
+  owner: 'gketest-owner',
+  run: 'gketest-run',
+  endpoint: 'gketest-endpoint',
+  waitFor: 'gketest-wait-for',
+} as const;
+
+export const FORMAT = '1';
+
+/** Unix seconds. */
+export type Expiry = number | 'never';
+
+export function isGketests(cluster: Cluster): boolean {
+  return LABEL.format in cluster.resourceLabels;
+}
+
+export function runOf(cluster: Cluster): string | undefined {
+  return cluster.resourceLabels[LABEL.run];
+}
+
+/** Nothing where the format or the value cannot be read. */
+export function expiryOf({ resourceLabels: labels }: Cluster): Expiry | undefined {
+  const value = labels[LABEL.expires] ?? '';
+  if (labels[LABEL.format] !== FORMAT) return undefined;
+  if (value === 'never') return value;
+  return /^\d{1,12}$/.test(value) ? Number(value) : undefined;
+}
+
+export function expiryAfter(ttl: string, now: number): Expiry {
+  return ttl === 'never' ? ttl : Math.ceil((now + parseDuration(ttl)) / 1000);
+}
+
+/** How later commands, which may have no config, reach a cluster and what they wait for. */
+export function accessOf({ resourceLabels: labels }: Cluster): { endpoint: Endpoint; waitFor: WaitFor } {
+  return {
+    endpoint: (['internal', 'dns'] as const).find((value) => value === labels[LABEL.endpoint]) ?? 'public',
+    waitFor: (['none', 'api'] as const).find((value) => value === labels[LABEL.waitFor]) ?? 'nodes',
+  };
+}
+
+/** The labels behind `accessOf`. One that would only state the default is undefined. */
+export function accessLabels({ endpoint, waitFor }: Config): Record<string, string | undefined> {
+  return {
+    ...(endpoint && { [LABEL.endpoint]: endpoint === 'public' ? undefined : endpoint }),
+    ...(waitFor && { [LABEL.waitFor]: waitFor === 'none' || waitFor === 'api' ? waitFor : undefined }),
+  };
+}

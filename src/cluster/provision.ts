@@ -1,0 +1,74 @@
+import type { Config } from '../config/types.js';
+import type { Cluster } from '../gcloud/replies.js';
+import { abortable, ahead, sideBySide, withScope } from '../process/wait.js';
+import { bindAdmin } from './admin-binding.js';
+import { connect, serverOf } from './connect.js';
+import { type Execution, execute } from './execute.js';
+import { accessOf } from './labels.js';
+import { stepsOf } from './plan/plan.js';
+import { waitingOnNodes } from './readiness.js';
+import type { Session } from './session.js';
+import { changeAndSettle, type Outcome, type Settled } from './settle.js';
+import { installWorkloads } from './workloads/install.js';
+import { waitForPods } from './workloads/pods.js';
+
+export interface Provisioning extends Execution {
+  /** The cluster before these phases. It is read while they start. */
+  cluster(session: Session): Promise<Cluster>;
+  /** What the pools should have once the phases are done. */
+  outcome(session: Session, before: Cluster): Promise<Outcome>;
+  /** As far as it is known without `cluster`. */
+  known?: Cluster | undefined;
+}
+
+/**
+ * Brings a cluster that exists to the point where tests can start. Pools come up on one side;
+ * credentials, the role binding and add-ons go ahead on the other.
+ */
+export function provision(outer: Session, config: Config, provisioning: Provisioning): Promise<Settled> {
+  const { place, known } = provisioning;
+  const waitFor = config.waitFor ?? (known ? accessOf(known).waitFor : 'nodes');
+  const pause = stepsOf(provisioning).some(({ harmless }) => !harmless)
+    ? `changing the pools of ${place.name}`
+    : undefined;
+  let onNodesReady = (): void => {};
+  const nodesReady = new Promise<void>((resolve) => {
+    onNodesReady = resolve;
+  });
+
+  return withScope(outer.signal, async ({ signal }) => {
+    const session = { ...outer, signal };
+    const before = ahead(provisioning.cluster(session));
+    const connected = ahead(
+      before.then((cluster) => {
+        const pointless = waitFor === 'none' && !serverOf(cluster, config.endpoint);
+        return pointless ? undefined : connect(session, cluster, config);
+      }),
+    );
+    let settled!: Settled;
+    await sideBySide(signal, [
+      async (inner) => {
+        const side = { ...session, signal: inner };
+        settled = await changeAndSettle(side, { place, pause, waitFor, onNodesReady }, async () => {
+          await execute(side, provisioning);
+          await connected;
+          return provisioning.outcome(side, await before);
+        });
+      },
+      async (inner) => {
+        const kube = await connected;
+        if (!kube || waitFor === 'none') return;
+        const side = { ...session, signal: inner };
+        const context = { kube, env: session.site.env, emit: session.emit, signal: inner };
+        await bindAdmin(side, kube);
+        await waitingOnNodes(side, async () => {
+          await installWorkloads(config, context, { nodesReady });
+          if (waitFor !== 'pods') return;
+          await abortable(nodesReady, inner);
+          await waitForPods(context);
+        });
+      },
+    ]);
+    return settled;
+  });
+}

@@ -1,0 +1,140 @@
+import { GketestError, toGketestError } from '../errors.js';
+import { step } from '../events.js';
+import { listInstances, readTargetSize } from '../gcloud/instance-groups.js';
+import type { Cluster } from '../gcloud/replies.js';
+import type { Kube } from '../kube/kube.js';
+import { listNodes } from '../kube/nodes.js';
+import { shellLine } from '../process/quote.js';
+import { poll } from '../process/wait.js';
+import { connect } from './connect.js';
+import {
+  deleteMachine,
+  deleteMachineCommand,
+  findMachine,
+  growGroup,
+  type Machine,
+  resizeGroupCommand,
+} from './machines.js';
+import { isUsable, waitingOnNodes } from './readiness.js';
+import type { NodeReplacement, PlanReport } from './reports.js';
+import type { ReplaceSettings } from './requests.js';
+import { assertMayChange, deadlineMs, type Session } from './session.js';
+
+function drainArguments(node: string): string[] {
+  return ['drain', node, '--ignore-daemonsets', '--delete-emptydir-data', '--force'];
+}
+
+function removeArguments(node: string): string[] {
+  return ['delete', 'node', node, '--ignore-not-found', '--wait=false'];
+}
+
+async function locate(
+  session: Session,
+  cluster: Cluster,
+  name: string,
+): Promise<{ kube: Kube; machine: Machine }> {
+  assertMayChange(session, cluster);
+  const kube = await connect(session, cluster);
+  const node = (await listNodes(kube, session.signal)).find((candidate) => candidate.name === name);
+  return { kube, machine: await findMachine(session, cluster, name, node) };
+}
+
+export async function replaceNodePlan(
+  session: Session,
+  cluster: Cluster,
+  name: string,
+  { drain }: ReplaceSettings,
+): Promise<PlanReport> {
+  const { machine } = await locate(session, cluster, name);
+  const { group } = machine;
+  const size = await readTargetSize(session.gcloud, group, session.signal);
+  return {
+    steps: [
+      ...(drain
+        ? [{ description: `Drain node ${name}`, command: ['kubectl', ...drainArguments(name)] }]
+        : []),
+      { description: `Delete machine ${name}`, command: deleteMachineCommand(session, machine) },
+      { description: `Remove node ${name}`, command: ['kubectl', ...removeArguments(name)] },
+      { description: `Add a machine to ${group.name}`, command: resizeGroupCommand(session, group, size) },
+    ],
+  };
+}
+
+/** Deletes a node's machine and leaves its pool one short. */
+export async function deleteInstance(session: Session, cluster: Cluster, name: string): Promise<void> {
+  const { kube, machine } = await locate(session, cluster, name);
+  await step(session.emit, `Delete machine ${name}`, () => deleteMachine(session, machine));
+  await removeNode(session, kube, name);
+}
+
+export async function replaceNode(
+  session: Session,
+  cluster: Cluster,
+  name: string,
+  { drain, wait }: ReplaceSettings,
+): Promise<NodeReplacement> {
+  const { emit, signal } = session;
+  const { kube, machine } = await locate(session, cluster, name);
+  const { group } = machine;
+  if (drain) {
+    const options = { signal, retry: true, timeoutMs: deadlineMs(session, 60) };
+    await step(emit, `Drain node ${name}`, () => kube.kubectl(drainArguments(name), options));
+  }
+  try {
+    await step(emit, `Delete machine ${name}`, () => deleteMachine(session, machine));
+    await removeNode(session, kube, name);
+    await step(emit, `Add a machine to ${group.name}`, () => growGroup(session, group));
+  } catch (cause) {
+    const { code, message } = toGketestError(cause);
+    throw new GketestError(code, `${message}\nPool ${machine.pool} may be one node short in ${group.zone}.`, {
+      hint: shellLine(resizeGroupCommand(session, group, machine.siblings.length)),
+      cause,
+    });
+  }
+  const newNode =
+    wait === false ? await newMachine(session, machine) : await waitForNewNode(session, kube, machine);
+  return {
+    name: cluster.name,
+    pool: machine.pool,
+    zone: group.zone,
+    oldNode: name,
+    newNode: newNode ?? null,
+  };
+}
+
+function removeNode({ emit, signal }: Session, kube: Kube, name: string): Promise<unknown> {
+  return step(emit, `Remove node ${name}`, () =>
+    kube.kubectl(removeArguments(name), { signal, retry: true }),
+  );
+}
+
+async function newMachine(
+  { gcloud, signal }: Session,
+  { group, siblings }: Machine,
+): Promise<string | undefined> {
+  const instances = await listInstances(gcloud, group, signal);
+  return instances.find(({ name, leaving }) => name && !leaving && !siblings.includes(name))?.name;
+}
+
+async function waitForNewNode(session: Session, kube: Kube, machine: Machine): Promise<string | undefined> {
+  let name: string | undefined;
+  const pending = async (signal: AbortSignal): Promise<string | undefined> => {
+    name ??= await newMachine({ ...session, signal }, machine);
+    if (!name) return `${machine.group.name} has no new machine yet`;
+    const nodes = await listNodes(kube, signal);
+    // The old kubelet may have registered again before its machine stopped.
+    if (nodes.some((node) => node.name === machine.name))
+      await kube.kubectl(removeArguments(machine.name), { signal, retry: true });
+    return nodes.some((node) => node.name === name && isUsable(node)) ? undefined : `${name} is not Ready`;
+  };
+  await step(session.emit, 'Wait for the new node', (progress) => {
+    const options = {
+      what: 'the new node',
+      timeoutMs: deadlineMs(session, 45),
+      signal: session.signal,
+      progress,
+    };
+    return waitingOnNodes(session, () => poll(options, pending));
+  });
+  return name;
+}

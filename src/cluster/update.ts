@@ -1,0 +1,82 @@
+import type { Config } from '../config/types.js';
+import { GketestError } from '../errors.js';
+import { GcloudError } from '../gcloud/gcloud-error.js';
+import type { Cluster } from '../gcloud/replies.js';
+import { requireObserved } from './observe.js';
+import { type Observed, type Plan, type Step, stepsOf } from './plan/plan.js';
+import type { Difference } from './plan/pool-differences.js';
+import { differencesOf } from './plan/update.js';
+import { checkPlan } from './preflight.js';
+import { provision } from './provision.js';
+import { expectationsOf } from './readiness.js';
+import { assertMayChange, commandFor, type Session } from './session.js';
+import type { Settled } from './settle.js';
+
+export function nameTaken({ name, location }: Cluster): GketestError {
+  return new GketestError(
+    'refused',
+    `A cluster named ${name} already exists in ${location}. It was left alone.`,
+    {
+      hint: 'Choose another name, or leave it out to have one made up.',
+    },
+  );
+}
+
+export function assertUsable(session: Session, cluster: Cluster): void {
+  assertMayChange(session, cluster);
+  if (cluster.status !== 'ERROR') return;
+  const what = `Cluster ${cluster.name} is broken. Remove it with: ${commandFor(session, 'destroy', cluster)}`;
+  throw new GcloudError(what, cluster.statusMessage ?? 'Its status is ERROR.');
+}
+
+export interface Update {
+  observed: Observed;
+  planFor(observed: Observed): Plan;
+  onAccepted?: ((step: Step) => void) | undefined;
+}
+
+/** Applies a plan to a live cluster, and reads the pools back. */
+export async function updateCluster(
+  session: Session,
+  config: Config,
+  { observed, planFor, onAccepted }: Update,
+): Promise<Settled> {
+  const { cluster } = observed;
+  const plan = planFor(observed);
+  await checkPlan(session, config, plan);
+  for (const message of plan.notes) session.emit({ type: 'note', message });
+  return provision(session, config, {
+    place: cluster,
+    known: cluster,
+    phases: plan.phases,
+    onAccepted,
+    replan: async (inner) => planFor(await requireObserved(inner, cluster)),
+    cluster: async () => cluster,
+    outcome: async (inner) => {
+      const changed = stepsOf(plan).length > 0;
+      const after = changed ? await requireObserved(inner, cluster) : observed;
+      if (changed) assertApplied(inner, config, after.cluster);
+      return { expectations: expectationsOf(after), cluster: after.cluster };
+    },
+  });
+}
+
+/** The settings, sizes apart, that pools lack. */
+export function unapplied(config: Config, cluster: Cluster): Difference[] {
+  const differences = cluster.nodePools.flatMap((pool) =>
+    differencesOf(config, { cluster, sizes: new Map() }, pool),
+  );
+  return differences.filter(({ key }) => key !== 'nodes');
+}
+
+function assertApplied({ emit }: Session, config: Config, cluster: Cluster): void {
+  for (const { key, setting, from, to } of unapplied(config, cluster)) {
+    const message = `${setting} is ${JSON.stringify(from)} on GKE, not ${JSON.stringify(to)}.`;
+    // GKE may spell the values of these two in ways that we do not know.
+    if (key === 'containerd' || key === 'systemConfig') emit({ type: 'warning', message });
+    else
+      throw new GketestError('failed', message, {
+        hint: 'Run deploy again, with --dry-run to see what is left.',
+      });
+  }
+}

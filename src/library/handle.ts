@@ -1,0 +1,88 @@
+import { flushCommandLog } from '../cluster/command-log.js';
+import { isSameCluster } from '../cluster/destroy.js';
+import { requireObserved } from '../cluster/observe.js';
+import type { Observed } from '../cluster/plan/plan.js';
+import { commandFor, refOf, type Session } from '../cluster/session.js';
+import { GketestError } from '../errors.js';
+import type { Cluster } from '../gcloud/replies.js';
+import { Kube } from '../kube/kube.js';
+import { call, type Environment, rehearse } from './environment.js';
+import type { CallOptions } from './options.js';
+
+/** A read this young is as good as a new one, which would take longer. */
+const FRESH_MS = 500;
+
+type Work<T> = (session: Session, observed: Observed) => Promise<T>;
+
+/** The calls that a GkeCluster makes on its one cluster. */
+export class Handle {
+  readonly environment: Environment;
+  readonly cluster: Cluster;
+  #first: { observed: Observed; at: number } | undefined;
+
+  /** The first call reuses `observed` if it comes at once. */
+  constructor(environment: Environment, cluster: Cluster, observed?: Observed) {
+    this.environment = environment;
+    this.cluster = cluster;
+    this.#first = observed && { observed, at: performance.now() };
+  }
+
+  /** A call that starts from a fresh read of the cluster. */
+  observing<T>(options: CallOptions, work: Work<T>): Promise<T> {
+    return this.calling(options, async (session) => work(session, await this.#observe(session)));
+  }
+
+  rehearsing<T>(options: CallOptions, work: Work<T>): Promise<T> {
+    return call(this.environment, options, (outer) =>
+      rehearse(outer, async (session) => work(session, await this.#observe(session))),
+    );
+  }
+
+  calling<T>(options: CallOptions, work: (session: Session) => Promise<T>): Promise<T> {
+    return call(this.environment, options, async (session) => {
+      try {
+        return await work(session);
+      } catch (error) {
+        throw error === session.interruption.reason ? stillThere(session, this.cluster) : error;
+      } finally {
+        flushCommandLog(session, this.cluster);
+      }
+    });
+  }
+
+  /** A call that neither the cluster's signal nor its timeout reaches. */
+  cleaningUp<T>(options: CallOptions, work: (session: Session) => Promise<T>): Promise<T> {
+    const { environment } = this;
+    return call(
+      { ...environment, options: { ...environment.options, signal: undefined, timeout: undefined } },
+      options,
+      work,
+    );
+  }
+
+  kube(session: Session): Kube {
+    return new Kube(session.site, refOf(session, this.cluster));
+  }
+
+  async #observe(session: Session): Promise<Observed> {
+    const first = this.#first;
+    this.#first = undefined;
+    if (first && performance.now() - first.at < FRESH_MS) return first.observed;
+    const observed = await requireObserved(session, this.cluster);
+    if (isSameCluster(observed.cluster, this.cluster)) return observed;
+    throw new GketestError(
+      'not-found',
+      `Cluster ${this.cluster.name} is gone, and another one now has its name.`,
+      {
+        hint: 'To work on the new one, attach to it.',
+      },
+    );
+  }
+}
+
+function stillThere(session: Session, cluster: Cluster): GketestError {
+  const message = `Interrupted. Cluster ${cluster.name} in ${cluster.location} still exists, and GKE finishes what it has started.`;
+  return new GketestError('interrupted', message, {
+    hint: `Run the same command again to finish, or: ${commandFor(session, 'destroy', cluster)}`,
+  });
+}
