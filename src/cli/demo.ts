@@ -13,6 +13,7 @@ import { runSession, type Session } from './session.js';
 
 const CONFIG = `name: demo
 version: 1.33
+channel: regular
 pools:
   default-pool: {nodes: 1}
   db: {nodes: 2, machineType: n2-standard-8, taints: ["role=db:NoSchedule"]}

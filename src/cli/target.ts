@@ -33,7 +33,8 @@ export function libraryOptions(session: Session, target: Target = {}): Options {
     timeout: flags.timeout,
     force: flags.force,
     dryRun: flags.dryRun,
-    env,
+    // The target has already weighed this against the arguments.
+    env: { ...env, GKETEST_LOCATION: undefined },
     signal,
     onEvent: emit,
   };

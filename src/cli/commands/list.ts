@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { jsonOption, locationOf, targetOptions } from '../options.js';
 import { clusterTable } from '../render/cluster.js';
@@ -10,6 +11,9 @@ async function list(session: Session): Promise<void> {
   const { listClusters } = await import('../../library/project.js');
   // A config's location must not hide a forgotten cluster elsewhere.
   const location = locationOf(session.flags) && target.location;
+  if (Array.isArray(location)) {
+    throw new GketestError('bad-input', 'list takes one location.', { hint: 'Leave it out to see them all.' });
+  }
   const found = await listClusters(libraryOptions(session, { ...target, location }));
   if (found.unreachable.length > 0) {
     const message = `Clusters may be missing from the list: ${found.unreachable.join(', ')} did not answer.`;

@@ -3,7 +3,7 @@ import type { Autoscaling } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { changeOptions, countOption, type Flags, textOption } from '../options.js';
-import { clusterText } from '../render/cluster.js';
+import { poolTable } from '../render/cluster.js';
 import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
 import { attach } from '../target.js';
@@ -45,7 +45,7 @@ async function resize(session: Session<ResizeFlags>, name?: string): Promise<voi
   const cluster = await attach(session, name);
   if (dryRun) return showPlan(session, await cluster.planResize(pool, size));
   const info = await cluster.resize(pool, size);
-  session.result(info, clusterText(info));
+  session.result(info, poolTable(info.pools));
 }
 
 export function register(program: Command): void {

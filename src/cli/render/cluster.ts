@@ -14,7 +14,7 @@ function onOrOff(on: boolean): string {
   return on ? 'on' : 'off';
 }
 
-function poolTable(pools: PoolInfo[]): string {
+export function poolTable(pools: PoolInfo[]): string {
   const heading = [
     'POOL',
     'STATUS',
@@ -68,12 +68,12 @@ export function clusterText(cluster: ClusterInfo): string {
 
 export function upgradeText(result: UpgradeResult): string {
   const { from, to, steps, apiUnreachableSeconds } = result.upgrade;
-  if (steps.length === 0) return `${clusterText(result)}\n\nNothing needed an upgrade.`;
+  if (steps.length === 0) return `Nothing needed an upgrade.\n\n${poolTable(result.pools)}`;
   const rows = steps.map(({ description, seconds }) => [description, elapsed(seconds)]);
   if (apiUnreachableSeconds !== null)
     rows.push(['Kubernetes API unreachable', elapsed(apiUnreachableSeconds)]);
   const title = from === to ? `Upgraded to ${to}:` : `Upgraded from ${from} to ${to}:`;
-  return `${clusterText(result)}\n\n${title}\n${table(rows)}`;
+  return `${title}\n${table(rows)}\n\n${poolTable(result.pools)}`;
 }
 
 export function clusterTable(clusters: ClusterSummary[], now: number = Date.now()): string {
