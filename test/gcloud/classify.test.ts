@@ -1,0 +1,104 @@
+import { expect, test } from 'vitest';
+import { classify, errorText, unreachableZonesIn } from '../../src/gcloud/classify.js';
+import { GcloudError } from '../../src/gcloud/gcloud-error.js';
+import { failureOf, newestMatch } from '../../src/gcloud/operations.js';
+
+const http = (code, message) => `ResponseError: code=${code}, message=${message}`;
+
+test.each([
+  ['busy', http(400, 'Cluster is running incompatible operation operation-1.')],
+  [
+    'busy',
+    'FAILED_PRECONDITION: Operation operation-1 is currently upgrading cluster c. Please wait and try again once it is done.',
+  ],
+  [
+    'busy',
+    `Some requests did not succeed:\n - ${http(400, 'Operation o is currently creating a node pool for cluster c.')}`,
+  ],
+  ['operation-cap', http(429, 'Too many operations')],
+  ['rate-limit', http(429, "Quota exceeded for quota metric 'Requests'")],
+  ['rate-limit', 'Could not fetch resource:\n - Rate Limit Exceeded'],
+  ['rate-limit', "HttpError accessing <url>: response: <{'status': 429}>"],
+  [
+    'stockout',
+    "[GCE_STOCKOUT]: The zone 'z' does not have enough resources available to fulfill the request",
+  ],
+  ['quota', http(403, 'Insufficient regional quota to satisfy request: resource "CPUS"')],
+  ['quota', "Quota 'SSD_TOTAL_GB' exceeded"],
+  ['addresses', 'IP_SPACE_EXHAUSTED'],
+  ['addresses', http(400, 'no more than 30 secondary ranges per subnetwork')],
+  ['unhealthy', 'All cluster resources were brought up, but: only 0 nodes registered'],
+  ['gave-up', 'Operation [o] is still running'],
+  ['exists', http(409, 'Already exists: projects/p/zones/z/clusters/c.')],
+  ['absent', `${http(404, 'Not found: projects/p/zones/z/clusters/c.')}\nNo cluster named 'c' in p.`],
+  ['absent', "No node pool named 'x' in c."],
+  [
+    'wrong-location',
+    `${http(404, 'Not found: projects/p/zones/z/clusters/c.')}\nCould not find [c] in [z].\nDid you mean [c] in [y]?`,
+  ],
+  ['version', http(400, 'Master version "1.20.1" is unsupported.')],
+  ['version', http(400, 'Node version "1.34" cannot be greater than current master version')],
+  ['invalid', http(400, 'Auto_upgrade cannot be false when release_channel REGULAR is set.')],
+  ['invalid', http(400, 'Cluster.name must be less than 40 characters.')],
+  ['login', 'There was a problem refreshing your current auth tokens: invalid_grant'],
+  [
+    'api-disabled',
+    http(403, 'Kubernetes Engine API has not been used in project 1 before or it is disabled.'),
+  ],
+  ['denied', http(403, 'Required "container.clusters.create" permission(s) for "projects/p".')],
+  ['in-use', "The disk resource 'd' is already being used by 'i'"],
+  ['unknown-outcome', http(503, 'try later')],
+  ['unknown-outcome', 'UNAVAILABLE: try later'],
+  ['unknown-outcome', 'gcloud crashed (ConnectionError): refused'],
+  ['other', http(400, 'Something new.')],
+])('%s: %s', (kind, text) => expect(classify(text)).toBe(kind));
+
+test('notes before the error do not sway its class', () => {
+  const stderr = `Note: mind IP_SPACE_EXHAUSTED\nERROR: (gcloud.container.clusters.create) ${http(400, 'New.')}\n`;
+  expect(errorText(stderr)).toBe(http(400, 'New.'));
+});
+
+test('a quota error names its metric and is not a login error', () => {
+  const error = new GcloudError(
+    'It failed:',
+    http(403, 'Insufficient regional quota to satisfy request: resource "IN_USE_ADDRESSES": short'),
+  );
+  expect(error).toMatchObject({
+    code: 'no-capacity',
+    message: expect.stringContaining('The quota IN_USE_ADDRESSES'),
+  });
+});
+
+test('a partial listing names its zones', () => {
+  const stderr =
+    'WARNING: The following zones did not respond: us-east1-b, us-east1-c. List results may be incomplete.\n';
+  expect(unreachableZonesIn(stderr)).toEqual(['us-east1-b', 'us-east1-c']);
+});
+
+const operation = (name, target, startTime, rest = {}) => ({
+  name,
+  startTime,
+  operationType: 'SET_NODE_POOL_SIZE',
+  status: 'DONE',
+  targetLink: `http://127.0.0.1/v1/projects/1234/zones/z/clusters/${target}`,
+  ...rest,
+});
+
+test("a change's operation is the newest on its very cluster and pool", () => {
+  const operations = [
+    operation('old', 'c/nodePools/db', '2027-01-01T00:00:00Z'),
+    operation('ours', 'c/nodePools/db', '2027-01-02T00:00:00.123456789Z'),
+    operation('other-pool', 'c/nodePools/db2', '2027-01-03T00:00:00Z'),
+    operation('other-cluster', 'c2/nodePools/db', '2027-01-03T00:00:00Z'),
+  ];
+  expect(newestMatch(operations, { cluster: 'c', pool: 'db', types: ['SET_NODE_POOL_SIZE'] }).name).toBe(
+    'ours',
+  );
+});
+
+test('DONE with only `error` set is a failure', () => {
+  expect(failureOf(operation('o', 'c', undefined, { error: { message: 'GCE_STOCKOUT' } })).code).toBe(
+    'no-capacity',
+  );
+  expect(failureOf(operation('o', 'c', undefined))).toBeUndefined();
+});
