@@ -7,7 +7,7 @@ import { ahead } from '../process/wait.js';
 import { lookFor, onlyOne } from './find.js';
 import { observe, readSizes } from './observe.js';
 import type { Observed } from './plan/plan.js';
-import { offerFor, resolveVersion } from './plan/versions.js';
+import { initialVersion } from './plan/versions.js';
 import type { Session } from './session.js';
 
 /** What a deploy finds before it plans. */
@@ -45,8 +45,7 @@ export async function survey(session: Session, config: Config, name: string): Pr
     });
   }
   const versionIn = async (location: string): Promise<string | undefined> =>
-    config.version &&
-    resolveVersion(config.version, offerFor(await offerIn(location), location, config.channel));
+    config.version && initialVersion(config.version, await offerIn(location), location, config.channel);
   return { observed, locations, versionIn };
 }
 

@@ -46,6 +46,23 @@ export function offerFor(serverConfig: ServerConfig, location: string, channel: 
   };
 }
 
+/**
+ * The version of a new cluster. With no channel given, GKE enrols a cluster in one that has its version,
+ * so the regular channel's patch is preferred: the very newest would put it in rapid.
+ */
+export function initialVersion(
+  wanted: string,
+  serverConfig: ServerConfig,
+  location: string,
+  channel: string | undefined,
+): string {
+  const regular = channel ? [] : offerFor(serverConfig, location, 'regular').versions;
+  return (
+    regular.find((version) => matchesVersion(version, wanted)) ??
+    resolveVersion(wanted, offerFor(serverConfig, location, channel))
+  );
+}
+
 /** The newest version on offer that fits `wanted`: a version, the start of one, or an alias. */
 export function resolveVersion(wanted: string, offer: Offer): string {
   const { versions, where } = offer;

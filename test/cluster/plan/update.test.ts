@@ -123,9 +123,9 @@ test.each([
 });
 
 test('streaming is refused on a live pool whose image lacks it', () => {
-  const before = withDb({ imageType: 'ubuntu_containerd' });
+  const before = withDb({ imageType: 'windows_ltsc_containerd' });
   expect(() => plan(before, withDb({}, { imageStreaming: true }))).toThrow(
-    refusal('bad-input', 'ubuntu_containerd'),
+    refusal('bad-input', 'windows_ltsc_containerd'),
   );
 });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { stepsOf } from '../../../src/cluster/plan/plan.js';
 import { isHalfDone, planUpgrade, upgradePath } from '../../../src/cluster/plan/upgrade.js';
-import { resolveVersion } from '../../../src/cluster/plan/versions.js';
+import { initialVersion, resolveVersion } from '../../../src/cluster/plan/versions.js';
 import { context, liveOf } from './live.js';
 
 const [V34, V33_NEW, V33, V32, V31] = [
@@ -38,6 +38,14 @@ test.each(['1.3', '1.30', '1.33.1', '1.33.5-gke.12'])(
     );
   },
 );
+
+test("with no channel given, a minor takes the regular channel's patch where it has one", () => {
+  const channels = [{ channel: 'REGULAR', defaultVersion: V33, validVersions: [V33] }];
+  const serverConfig = { defaultClusterVersion: V33, validMasterVersions: offer.versions, channels };
+  expect(initialVersion('1.33', serverConfig, 'z', undefined)).toBe(V33);
+  expect(initialVersion('1.34', serverConfig, 'z', undefined)).toBe(V34);
+  expect(initialVersion('1.33', serverConfig, 'z', 'none')).toBe(V33_NEW);
+});
 
 test('the path goes one minor at a time', () => {
   expect(upgradePath(V31, undefined, offer)).toEqual([V32]);
