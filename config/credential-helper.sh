@@ -104,7 +104,7 @@ use_others_result() {
 # file removes the folder, so two waiters cannot break a lock that a third has just taken.
 take_lock() {
   lock=$entry.lock looks=0 faults=0
-  until mkdir "$lock" 2>/dev/null; do
+  until [ ! -d "$lock" ] && mkdir "$lock" 2>/dev/null; do
     # Where nothing can be written, go on without the cache.
     [ -d "$lock" ] || { faults=$((faults + 1)) && [ "$faults" -lt 3 ] && continue; } || return
     looks=$((looks + 1))
@@ -117,7 +117,8 @@ take_lock() {
       fi
     done 2>/dev/null
     [ $((now - began)) -lt 60 ] && [ "$looks" -lt 300 ] || return
-    sleep 0.2 2>/dev/null || sleep 1
+    # Dozens of eager waiters would take the processor from the gcloud that they wait for.
+    sleep "0.$((looks < 8 ? 2 : 6))" 2>/dev/null || sleep 1
     use_others_result
   done
   trap 'rm -f "$draft" "$draft.key" "$lock/$$"; rmdir "$lock" 2>/dev/null' EXIT
