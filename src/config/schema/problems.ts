@@ -72,10 +72,8 @@ function unknownKey(path: Path, known: string[]): string {
   if (path.length === 1 && POOL_KEYS.includes(key)) {
     return 'is a setting of a pool. Move it under pools.default-pool, or under another pool.';
   }
-  const meanings = new Map([
-    ...known.map((name): [string, string] => [name, name]),
-    ...known.flatMap((name) => (OTHER_NAMES[name] ?? []).map((other): [string, string] => [other, name])),
-  ]);
-  const meant = meanings.get(likeliest(key, [...meanings.keys()]) ?? '');
+  const spellingsOf = (name: string): string[] => [name, ...(OTHER_NAMES[name] ?? [])];
+  const spelling = likeliest(key, known.flatMap(spellingsOf));
+  const meant = known.find((name) => spelling && spellingsOf(name).includes(spelling));
   return `is not a known key. ${meant ? `Did you mean ${meant}?` : `Here you can set ${oneOf(known)}.`}`;
 }

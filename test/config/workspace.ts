@@ -1,0 +1,34 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { afterAll, expect } from 'vitest';
+import { loadConfig } from '../../src/config/load.js';
+import type { Config } from '../../src/config/types.js';
+
+type Sources = Parameters<typeof loadConfig>[0];
+
+export const SEEDED = { seed: 20270105, numRuns: 200 };
+
+const root = mkdtempSync(join(tmpdir(), 'gketest-config-'));
+afterAll(() => rmSync(root, { recursive: true }));
+
+/** A new folder that holds `files`. */
+export function workspace(files: Record<string, string | Buffer> = {}): string {
+  const folder = mkdtempSync(join(root, 'work '));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+/** Loads `content` as ./gketest.yaml. */
+export function load(content: string | Buffer, sources: Sources = {}): Promise<Config> {
+  return loadConfig({ env: {}, cwd: workspace({ 'gketest.yaml': content }), ...sources });
+}
+
+/** The message of the bad-input error that `loading` must end in. */
+export async function refusal(loading: Promise<unknown>): Promise<string> {
+  await expect(loading).rejects.toMatchObject({ name: 'GketestError', code: 'bad-input' });
+  return loading.then(String, (error: Error) => error.message);
+}
