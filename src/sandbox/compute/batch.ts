@@ -12,6 +12,7 @@ export async function answerBatch(
   const boundary = /boundary="?([^";]+)/.exec(batch.headers.get('content-type') ?? '')?.[1];
   if (!boundary) throw invalid('A batch must be multipart/mixed.');
   const parts = (await batch.text()).split(`--${boundary}`).slice(1, -1);
+  if (parts.length === 0) throw invalid('A batch must hold at least one request.');
   const separator = `batch_${randomHex(16)}`;
   const lines: string[] = [];
   for (const part of parts) {

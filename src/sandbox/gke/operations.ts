@@ -53,7 +53,7 @@ export function operationView(operation: Operation): OperationView {
 }
 
 /** GKE runs one operation on a cluster, or a few on different pools of it. */
-export function checkNotBusy(cluster: Cluster, pool: string | undefined): void {
+function checkNotBusy(cluster: Cluster, pool: string | undefined): void {
   const rival = [...cluster.running].find((other) => !pool || !other.pool || other.pool === pool);
   if (rival) {
     throw new ApiError(

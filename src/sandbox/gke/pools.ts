@@ -28,9 +28,7 @@ export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
     containerdConfig: effectiveContainerd(cluster, ownContainerd),
   });
   // The cluster's default counts only here: a pool never follows a later change of it.
-  if (config.imageType === 'COS_CONTAINERD') {
-    config.gcfsConfig ??= cluster.spec.nodePoolDefaults?.nodeConfigDefaults?.gcfsConfig;
-  }
+  config.gcfsConfig ??= cluster.spec.nodePoolDefaults?.nodeConfigDefaults?.gcfsConfig;
   const surge = rest.upgradeSettings;
   const spec: PoolSpec = {
     ...rest,

@@ -51,9 +51,6 @@ export function checkNodeConfig(config: NodeConfig): void {
   if (!IMAGE_TYPES.includes(imageType)) {
     throw invalid(`Image type "${imageType}" is not supported. Use one of ${IMAGE_TYPES.join(', ')}.`);
   }
-  if (config.gcfsConfig?.enabled && imageType !== 'COS_CONTAINERD') {
-    throw invalid(`Image streaming is not supported with image type "${imageType}".`);
-  }
   if (!DISK_TYPES.test(diskType)) throw invalid(`Invalid disk type "${diskType}".`);
   if (diskSizeGb < 10) throw invalid('Disk size must be at least 10 GB.');
   checkMetadata(config.metadata);

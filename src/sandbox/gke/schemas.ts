@@ -137,7 +137,7 @@ export const clusterSchema = message({
   masterAuth: message({ username: z.string() }),
 });
 
-export const clusterUpdateSchema = message({
+const clusterUpdateSchema = message({
   desiredMasterVersion: z.string(),
   desiredNodePoolId: z.string(),
   desiredNodeVersion: z.string(),
