@@ -17,15 +17,17 @@ const PATTERNS = [
   new RegExp(`()-----BEGIN${KEY_EDGE}[^]*?(?:-----END${KEY_EDGE}|$)`, 'g'),
   // A log's tail may start in the middle of a key.
   new RegExp(`^()[^]*-----END${KEY_EDGE}`, 'g'),
-  /\b((?:Bearer|Authorization\W{1,6}(?:Basic|Token)) +)[\w.~+/=-]{6,}/gi,
-  /(\b(?:Authorization|Cookie)\\?"?[:=] *\\?"?)(?! *(?:Bearer|Basic|Token) \*)[^"\n]+/gi,
+  /\b(Bearer +)[\w.~+/=-]{6,}/gi,
+  /(\b(?:Authorization|Cookie)\\?"?[:=] *\\?"?)[^"\n]+/gi,
   /()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
   /()\b(?:ya29\.[\w.-]{10,}|AIza[\w-]{35}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[opsur]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,})/g,
   // "-----BEGIN" in base64, as kubeconfigs and Secrets hold keys.
   /()LS0tLS1CRUdJTi[\w+/=]+/g,
   /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)/g,
-  /('--from-literal=[^=\s]{1,253}=)[^']*/g,
-  /((?<!')--from-literal[= ][^=\s]{1,253}=)\S+/g,
+  // Flags that take KEY=VALUE, first as a shell quotes them.
+  /('--(?:from-literal|metadata|env)=[^=\s]{1,253}=)[^']*/g,
+  /((?<!')--(?:from-literal|metadata|env)[= ][^=\s]{1,253}=)\S+/g,
+  new RegExp(`(--[\\w.-]{0,40}(?:${SECRET_WORD}) )(?!-)\\S+`, 'gi'),
   new RegExp(
     `((?:${SECRET_WORD})(?:[-_]?(?:key|value|data))?(?:\\\\?["'])? ?[:=] ?)(?:\\\\?"[^"\\n]*"|'[^'\\n]*'|[^\\s"',;&]+)`,
     'gi',
@@ -46,14 +48,14 @@ function looksSecret(name: unknown): boolean {
 /** Takes secrets out of text and records: by their shape, by their place, and by value once it is known. */
 export class Redactor {
   readonly #known = new Set<string>();
-  #knownPattern: RegExp | undefined;
+  #longestFirst: string[] | undefined;
 
   /** Hides this text wherever it turns up, line by line if it has several. */
   learn(secret: string): void {
     for (const line of secret.split('\n').map((text) => text.trim())) {
-      if (line.length >= SHORTEST_SECRET && !line.startsWith('-----')) this.#known.add(line.slice(0, 4096));
+      if (line.length >= SHORTEST_SECRET && !line.startsWith('-----')) this.#known.add(line);
     }
-    this.#knownPattern = undefined;
+    this.#longestFirst = undefined;
   }
 
   /** Learns the values of the secret-looking variables in a record. */
@@ -74,21 +76,18 @@ export class Redactor {
   }
 
   #hideKnown(text: string): string {
-    if (this.#known.size === 0) return text;
-    this.#knownPattern ??= new RegExp(
-      [...this.#known]
-        .sort((a, b) => b.length - a.length)
-        .map((secret) => secret.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
-        .join('|'),
-      'g',
+    this.#longestFirst ??= [...this.#known].sort((a, b) => b.length - a.length);
+    return this.#longestFirst.reduce(
+      (rest, secret) => (rest.includes(secret) ? rest.replaceAll(secret, MASK) : rest),
+      text,
     );
-    return text.replace(this.#knownPattern, MASK);
   }
 
   #visit(value: unknown, key: string, parent: string): unknown {
     if (key === 'value' && VALUE_LISTS.has(parent)) return MASK;
     if (typeof value === 'string') {
-      if (looksSecret(key)) return MASK;
+      // Some tools keep a whole copy of the object in an annotation.
+      if (looksSecret(key) || (parent === 'annotations' && value.includes('"env"'))) return MASK;
       return IDENTIFIERS.has(key) ? value : this.text(value);
     }
     if (Array.isArray(value)) {

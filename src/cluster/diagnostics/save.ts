@@ -5,8 +5,7 @@ import { GketestError, messageOf } from '../../errors.js';
 import { type Emit, step } from '../../events.js';
 import type { Kube } from '../../kube/kube.js';
 import { listNodes } from '../../kube/nodes.js';
-import { withDeadline } from '../../process/wait.js';
-import { until } from '../workloads/late-deadline.js';
+import { abortable, withDeadline } from '../../process/wait.js';
 import { eventLines, type KubeEvent, nodeLines, podLines } from '../workloads/listings.js';
 import { listAll } from '../workloads/objects.js';
 import type { Pod } from '../workloads/pod-state.js';
@@ -54,7 +53,7 @@ export async function saveDiagnostics(options: DiagnosticsOptions): Promise<Logs
   });
   const result: LogsResult = { folder, saved: [], failed: [] };
   const deadline = { timeoutMs: TIMEOUT_MS, signal: options.signal, waitingFor: () => 'diagnostics' };
-  await step(emit, `Save diagnostics in ${folder}`, () =>
+  await step(emit, `Saving diagnostics in ${folder}`, () =>
     withDeadline(deadline, async (signal) => {
       const bundle = openBundle(result, signal);
       await Promise.all([
@@ -100,9 +99,7 @@ async function saveRecord<T>(
   name: string,
   read: () => Promise<T>,
 ): Promise<T> {
-  const reading = read();
-  await until(reading, signal);
-  const safe = redactor.record(await reading);
+  const safe = redactor.record(await abortable(read(), signal));
   await write(`${name}.json`, [JSON.stringify(safe ?? null, null, 2)]);
   return safe;
 }
@@ -154,7 +151,8 @@ async function learnSecrets({ redactor, signal }: Bundle, kube: Kube): Promise<v
   ).catch(() => []);
   for (const encoded of secrets.flatMap(({ data = {} }) => Object.values(data))) {
     const text = Buffer.from(encoded, 'base64').toString();
-    if (text.length < 16_384 && !text.includes('\uFFFD'))
+    // Keys and certificates are known by their shape, and large or binary files are not printed whole.
+    if (text.length < 16_384 && !/\uFFFD|^-----BEGIN/.test(text))
       for (const form of [text, encoded]) redactor.learn(form);
   }
 }

@@ -14,7 +14,7 @@ export async function applyObjects(ctx: Context, objects: KubeObject[]): Promise
   const input = asList(objects.toSorted((a, b) => rank(a) - rank(b)));
   const args = [...APPLY, '--field-manager=gketest', '--filename=-', JSON_LINES];
   const apply = async (): Promise<KubeObject[]> =>
-    parseObjects(await ctx.kube.kubectl(args, { signal: ctx.signal, input, retry: true }));
+    parseObjects(await ctx.kube.kubectl(args, { signal: ctx.signal, input }));
 
   let staleJobs: KubeObject[];
   try {

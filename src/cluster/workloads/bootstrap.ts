@@ -2,7 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { packageFile } from '../../package-files.js';
 import { APPLY, applyObjects } from './apply.js';
 import { type Bundle, bundleBootstrap } from './bootstrap-bundle.js';
-import type { KubeObject } from './objects.js';
+import type { Context } from './context.js';
+import { deleteObjects, type KubeObject, listAll } from './objects.js';
+import { containersOf, crashOf, type Pod } from './pod-state.js';
 import { keyOf } from './record.js';
 import { digestOf, sha256, type Workload } from './workload.js';
 
@@ -15,6 +17,10 @@ const IMAGE =
 const HOST_FOLDER = '/home/kubernetes/bin/gketest-bootstrap';
 const BUNDLE_FOLDER = '/bundle';
 const TIMEOUT_MS = 15 * 60_000;
+/** The kubelet restarts a script that fails, which gets it past a passing fault such as a locked apt. */
+const SCRIPT_RESTARTS = 3;
+/** The one namespace where GKE has quota for system-node-critical pods. */
+const NAMESPACE = 'kube-system';
 
 /** A pool's bootstrap: a ConfigMap with the script, and a DaemonSet that runs it on each node. */
 export async function bootstrapWorkload(
@@ -36,17 +42,35 @@ export async function bootstrapWorkload(
     pool,
     timeoutMs: TIMEOUT_MS,
     timeoutHint: 'The script must exit. Start anything that keeps running with systemd-run.',
-    apply: (ctx) =>
-      applyObjects(ctx, [
+    apply: async (ctx) => {
+      const applied = await applyObjects(ctx, [
         { ...configMap, data: { 'loader.sh': loader }, binaryData },
         { ...daemonSet, spec },
-      ]),
+      ]);
+      // An earlier run's failures get a fresh start, in place of the kubelet's growing back-off.
+      const failing = await failingLoaders(ctx, pool);
+      await deleteObjects(
+        ctx,
+        failing.map(({ metadata }) => ({ apiVersion: 'v1', kind: 'Pod', metadata })),
+      );
+      return applied;
+    },
   };
 }
 
-/** In kube-system, the one namespace where GKE has quota for system-node-critical pods. */
+/** The pods of a pool's loader whose script has failed time and again. */
+export async function failingLoaders(ctx: Context, pool: string): Promise<Pod[]> {
+  const labelSelector = `${LOADER_LABEL}=${pool}`;
+  const pods = await listAll<Pod>(ctx, `/api/v1/namespaces/${NAMESPACE}/pods`, { labelSelector });
+  return pods.filter((pod) =>
+    containersOf(pod).some(
+      (status) => crashOf(status) && !status.state?.running && status.restartCount >= SCRIPT_RESTARTS,
+    ),
+  );
+}
+
 export function loaderObjects(pool: string): [configMap: KubeObject, daemonSet: KubeObject] {
-  const metadata = { name: loaderName(pool), namespace: 'kube-system', labels: { [LOADER_LABEL]: pool } };
+  const metadata = { name: loaderName(pool), namespace: NAMESPACE, labels: { [LOADER_LABEL]: pool } };
   return [
     { apiVersion: 'v1', kind: 'ConfigMap', metadata },
     { apiVersion: 'apps/v1', kind: 'DaemonSet', metadata },

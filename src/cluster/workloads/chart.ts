@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { maskSecrets, secretsIn } from '../../config/mask.js';
-import type { ChartAddon } from '../../config/types.js';
+import type { ChartAddon, Settings } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
 import { KubeError } from '../../kube/kube-error.js';
 import { run } from '../../process/run.js';
@@ -34,7 +34,7 @@ export async function chartInstaller(name: string, addon: ChartAddon): Promise<I
     apply: async (ctx, { folder }) => {
       const path = local ? chart : join(folder, ...(await readdir(folder)));
       await clearStuckRelease(ctx, name, namespace);
-      const objects = await release(ctx, upgrade([path]), JSON.stringify(values));
+      const objects = await release(ctx, upgrade([path]), values);
       return objects.map((object) => ({ ...object, metadata: { namespace, ...object.metadata } }));
     },
   };
@@ -81,11 +81,12 @@ async function pull({ env, emit, signal }: Context, addon: ChartAddon, folder: s
 }
 
 /** Without --wait, which differs between Helm 3 and 4 and keeps a release pending while it lasts. */
-async function release({ kube, signal }: Context, args: string[], values: string): Promise<KubeObject[]> {
+async function release({ kube, signal }: Context, args: string[], values: Settings): Promise<KubeObject[]> {
   const helm = (...more: string[]): Promise<string> =>
     kube.helm([...args, `--timeout=${UNLIMITED_MS / 1000}s`, '--output=json', ...more], {
       signal,
-      input: values,
+      input: JSON.stringify(values),
+      secrets: secretsIn(values),
       timeoutMs: UNLIMITED_MS,
     });
   const output = await helm().catch((error: unknown) => {

@@ -24,7 +24,6 @@ export async function clearStuckRelease(ctx: Context, release: string, namespace
   }
   const everDeployed = revisions.some(({ status }) => ['deployed', 'superseded'].includes(status));
   const stuck = revisions.filter(({ pending, status }) => pending || (status === 'failed' && !everDeployed));
-  if (stuck.length === 0) return;
   if (stuck.some(({ pending }) => pending)) {
     ctx.emit({
       type: 'note',

@@ -3,16 +3,14 @@ import { GketestError } from '../../errors.js';
 import { step } from '../../events.js';
 import { KubeError } from '../../kube/kube-error.js';
 import { run } from '../../process/run.js';
-import { poll, sideBySide } from '../../process/wait.js';
+import { ahead, sideBySide } from '../../process/wait.js';
 import type { PlannedStep } from '../reports.js';
 import type { Context, LocalContext } from './context.js';
 import { desiredWorkloads } from './desired.js';
+import { throughOutage } from './patience.js';
 import { poolChores } from './pool-records.js';
 import { entriesOf, type InstallRecord, readRecord } from './record.js';
-import { permissionError, stillMissing } from './refusals.js';
 import { installedObjects, settle } from './settle.js';
-
-const OUTAGE_TIMEOUT_MS = 20 * 60_000;
 
 /** Refuses, before anything is created, what could only fail later. */
 export async function checkWorkloads(config: Config, ctx: LocalContext): Promise<void> {
@@ -59,7 +57,7 @@ export async function installWorkloads(
 ): Promise<void> {
   const [workloads, record] = await Promise.all([
     desiredWorkloads(config, ctx),
-    throughOutage(ctx, 'read what is installed', () => recordFor(config, ctx)),
+    throughOutage(ctx, 'look for add-ons', () => recordFor(config, ctx)),
   ]);
   noteUnlisted(config, record, ctx);
   // sideBySide starts its tasks in order, and a workload comes after those that it waits for.
@@ -67,14 +65,12 @@ export async function installWorkloads(
   await sideBySide(ctx.signal, [
     ...poolChores(config, record).map((chore) => (signal: AbortSignal) => {
       const inner = { ...ctx, signal };
-      return step(ctx.emit, chore.description, () =>
+      return step(ctx.emit, chore.doing, () =>
         throughOutage(inner, 'change kube-system', () => chore.run(inner)),
       );
     }),
     ...workloads.map((workload) => (signal: AbortSignal) => {
-      const turn = Promise.all(workload.after.map((key) => settled.get(key)));
-      // A failure is reported by the workload that failed.
-      turn.catch(() => {});
+      const turn = ahead(Promise.all(workload.after.map((key) => settled.get(key))));
       const done = settle({ ...ctx, signal }, workload, record.get(workload.key), { nodesReady, turn });
       settled.set(workload.key, done);
       return done;
@@ -89,23 +85,8 @@ async function recordFor(config: Config, ctx: Context): Promise<InstallRecord> {
       Object.keys(config.addons ?? {}).length > 0 ||
       Object.values(config.pools).some((pool) => pool.bootstrap || pool.allowedPods);
     if (!needed && error instanceof KubeError && error.kind === 'forbidden') return new Map();
-    throw permissionError(error, 'install add-ons') ?? error;
+    throw error;
   });
-}
-
-async function throughOutage<T>({ signal }: Context, what: string, work: () => Promise<T>): Promise<T> {
-  let result: T | undefined;
-  await poll({ what: `the cluster, to ${what}`, timeoutMs: OUTAGE_TIMEOUT_MS, signal }, async () => {
-    try {
-      result = await work();
-      return undefined;
-    } catch (error) {
-      return (
-        stillMissing(error, { repeatable: true }) ?? Promise.reject(permissionError(error, what) ?? error)
-      );
-    }
-  });
-  return result as T;
 }
 
 function noteUnlisted({ addons }: Config, record: InstallRecord, { emit }: Context): void {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { maskSecrets } from '../../config/mask.js';
+import { maskSecrets, secretsIn } from '../../config/mask.js';
 import type { KubectlAddon } from '../../config/types.js';
+import { GketestError } from '../../errors.js';
 import { KubeError } from '../../kube/kube-error.js';
 import { ensureNamespace } from './apply.js';
 import { readTree, treeDigest } from './files.js';
@@ -16,7 +17,10 @@ export async function kubectlInstaller(
   { kubectl, namespace }: KubectlAddon,
 ): Promise<Installer> {
   const [verb = '', noun = ''] = kubectl;
-  const args = [...(namespace ? [`--namespace=${namespace}`] : []), ...kubectl];
+  // After the verb, since kubectl takes no flag before a plugin's name.
+  const withFlag = (words: string[], flag: string): string[] =>
+    words.toSpliced(verb.startsWith('-') ? 0 : 1, 0, flag);
+  const args = namespace ? withFlag(kubectl, `--namespace=${namespace}`) : kubectl;
   // Knowing what it made lets us wait for it, and notice when it is gone.
   const listsObjects =
     ['create', 'apply'].includes(verb) &&
@@ -30,12 +34,16 @@ export async function kubectlInstaller(
     apply: async (ctx, { changed }) => {
       if (namespace) await ensureNamespace(ctx, namespace);
       const retry = SAFE_TO_REPEAT.includes(verb) || kubectl.includes('--overwrite');
-      const options = { signal: ctx.signal, retry, timeoutMs: UNLIMITED_MS };
+      const options = { signal: ctx.signal, retry, secrets: secretsIn(kubectl), timeoutMs: UNLIMITED_MS };
       try {
-        const output = await ctx.kube.kubectl(listsObjects ? [JSON_LINES, ...args] : args, options);
+        const output = await ctx.kube.kubectl(listsObjects ? withFlag(args, JSON_LINES) : args, options);
         return listsObjects ? parseObjects(output) : [];
       } catch (error) {
-        if (changed || !(error instanceof KubeError) || !onlyAlreadyExists(error.result.stderr)) throw error;
+        if (!(error instanceof KubeError && onlyAlreadyExists(error.result.stderr))) throw error;
+        if (changed) {
+          const hint = 'Delete what the step made before, or use a manifest, which can be changed in place.';
+          throw new GketestError('failed', error.message, { hint, cause: error });
+        }
         // An interrupted run may have made it and not lived to note that.
         ctx.emit({
           type: 'warning',

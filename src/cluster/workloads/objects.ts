@@ -97,6 +97,7 @@ export async function fetchObjects(
 }
 
 export async function deleteObjects({ kube, signal }: Reader, objects: KubeObject[]): Promise<void> {
+  if (objects.length === 0) return;
   const input = asList(objects.map(referenceTo));
   await kube.kubectl(['delete', '--filename=-', '--ignore-not-found'], { signal, input, retry: true });
 }

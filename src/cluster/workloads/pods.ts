@@ -1,13 +1,12 @@
 import { GketestError } from '../../errors.js';
 import { step } from '../../events.js';
 import { listNodes } from '../../kube/nodes.js';
-import { poll } from '../../process/wait.js';
 import type { Context } from './context.js';
 import { bestEffort, explainObjects } from './explain.js';
 import { nodeLines, section } from './listings.js';
 import { fullName, listAll } from './objects.js';
+import { pollPatiently } from './patience.js';
 import { type Pod, podProblem, troubledPods } from './pod-state.js';
-import { stillMissing } from './refusals.js';
 
 const TIMEOUT_MS = 15 * 60_000;
 
@@ -21,12 +20,8 @@ export async function waitForPods(ctx: Context, timeoutMs = TIMEOUT_MS): Promise
     return `${fullName(first)} (${podProblem(first)})${waiting.length > 1 ? `, and ${waiting.length - 1} more` : ''}`;
   };
   try {
-    await step(ctx.emit, 'Wait for pods', (progress) =>
-      poll({ what: 'pods', timeoutMs, signal: ctx.signal, progress }, (signal) =>
-        pending(signal).catch(
-          (error: unknown) => stillMissing(error, { repeatable: true }) ?? Promise.reject(error),
-        ),
-      ),
+    await step(ctx.emit, 'Waiting for pods', (progress) =>
+      pollPatiently(ctx, { what: 'pods', timeoutMs, progress }, pending),
     );
   } catch (thrown) {
     // The caller's own deadline deserves the same details as ours.

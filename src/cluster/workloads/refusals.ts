@@ -1,6 +1,6 @@
 // Which of a cluster's refusals pass with time, and which are about the account.
 import { GketestError } from '../../errors.js';
-import { KubeError } from '../../kube/kube-error.js';
+import { complaintOf, KubeError, neverReached } from '../../kube/kube-error.js';
 
 /** The cluster is not ready for this yet. The message says what is missing. */
 export class NotYet extends Error {}
@@ -21,22 +21,26 @@ const PASSING: [RegExp, (match: RegExpExecArray) => string][] = [
 
 const NO_PERMISSION = /cannot \w+ resource|attempting to grant RBAC permissions|requires one of \[/;
 
-/** What `error` says is still missing, if waiting may cure it. An outage counts only for what can be repeated. */
-export function stillMissing(error: unknown, { repeatable }: { repeatable: boolean }): string | undefined {
+export function isDenial(error: unknown): error is KubeError {
+  return error instanceof KubeError && NO_PERMISSION.test(error.result.stderr);
+}
+
+/** What `error` says is missing, if waiting may cure it. A call that was cut off counts only if it is `repeatable`. */
+export function stillMissing(error: unknown, repeatable: boolean): string | undefined {
   if (error instanceof NotYet) return error.message;
   if (!(error instanceof KubeError) || NO_PERMISSION.test(error.result.stderr)) return undefined;
   for (const [pattern, describe] of PASSING) {
     const match = pattern.exec(error.result.stderr);
     if (match) return describe(match);
   }
-  const outage = error.kind === 'unreachable' || (repeatable && error.kind === 'transient');
-  return outage ? 'the Kubernetes API does not answer' : undefined;
+  const outage = repeatable ? ['unreachable', 'transient'].includes(error.kind) : neverReached(error.result);
+  return outage ? `the Kubernetes API is failing: ${complaintOf(error.result).split('\n')[0]}` : undefined;
 }
 
 /** A clearer error if the account was not allowed to do `what`. */
 export function permissionError(error: unknown, what: string): GketestError | undefined {
-  if (!(error instanceof KubeError && NO_PERMISSION.test(error.result.stderr))) return undefined;
-  return new GketestError('environment', `The account may not ${what}: ${error.result.stderr.trim()}`, {
+  if (!isDenial(error)) return undefined;
+  return new GketestError('environment', `The account may not ${what}: ${complaintOf(error.result)}`, {
     hint: 'Grant it roles/container.admin on the project, or cluster-admin in the cluster, and deploy again.',
     cause: error,
   });
