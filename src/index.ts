@@ -1,6 +1,7 @@
 /// <reference types="node" preserve="true" />
 /// <reference lib="esnext.disposable" preserve="true" />
 export type { LogsResult } from './cluster/diagnostics/save.js';
+export type * from './cluster/gc-report.js';
 export type * from './cluster/reports.js';
 export type * from './cluster/requests.js';
 export type { CheckResult } from './cluster/workloads/check.js';
@@ -8,6 +9,7 @@ export type { ConfigInput, PoolInput } from './config/input.js';
 export type { Autoscaling, Config, PoolConfig } from './config/types.js';
 export { type ErrorCode, GketestError } from './errors.js';
 export type { GketestEvent } from './events.js';
+export { collectGarbage, type GcOptions, planGarbageCollection } from './library/gc.js';
 export { GkeCluster } from './library/gke-cluster.js';
 export type { CallOptions, DeployOptions, Options, ToolOptions } from './library/options.js';
 export { listClusters, listVersions } from './library/project.js';

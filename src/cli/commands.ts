@@ -3,6 +3,7 @@ import { register as check } from './commands/check.js';
 import { register as deploy } from './commands/deploy.js';
 import { register as destroy } from './commands/destroy.js';
 import { register as extend } from './commands/extend.js';
+import { register as gc } from './commands/gc.js';
 import { register as kubeconfig } from './commands/kubeconfig.js';
 import { register as kubectl } from './commands/kubectl.js';
 import { register as list } from './commands/list.js';
@@ -32,6 +33,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   validate,
   node,
   check,
+  gc,
   extend,
   logs,
   sandbox,

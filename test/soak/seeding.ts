@@ -1,0 +1,40 @@
+// Puts clusters and disks into a sandbox without gcloud.
+import { isZone } from '../../src/config/location.js';
+import type { TestSandbox } from '../support/sandbox.js';
+
+export interface DiskSeed {
+  project?: string;
+  location?: string;
+  labels?: Record<string, string>;
+  description?: string;
+  users?: string[];
+}
+
+export async function seedDisk(sandbox: TestSandbox, name: string, seed: DiskSeed = {}): Promise<void> {
+  const { project = 'sandbox', location = 'us-east1-b', ...fields } = seed;
+  const scope = `${isZone(location) ? 'zones' : 'regions'}/${location}`;
+  await sandbox.api('POST', `/compute/v1/projects/${project}/${scope}/disks`, { name, ...fields });
+}
+
+/** The labels of a gketest cluster that expires in `hours`, and whose Kubernetes API is not to be used. */
+export function ownLabels(run: string, hours: number, more: Record<string, string> = {}): Record<string, string> {
+  return {
+    'gketest-format': '1',
+    'gketest-expires': String(Math.round(Date.now() / 1000 + hours * 3600)),
+    'gketest-owner': 'ci',
+    'gketest-run': run,
+    'gketest-wait-for': 'none',
+    ...more,
+  };
+}
+
+/** The names of a project's clusters, and of its disks other than boot disks. */
+export async function namesIn(
+  sandbox: TestSandbox,
+  project = 'sandbox',
+): Promise<{ clusters: string[]; disks: string[] }> {
+  const { clusters, disks } = await sandbox.state();
+  const names = (items: { project: string; name: string }[]): string[] =>
+    items.filter((item) => item.project === project).map(({ name }) => name).sort();
+  return { clusters: names(clusters), disks: names(disks.filter(({ boot }) => !boot)) };
+}
