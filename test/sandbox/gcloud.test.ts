@@ -70,6 +70,13 @@ test('a batch of disk deletes takes the free ones and refuses the attached one',
   ]);
 });
 
+test('a label is added to those that a disk has', async () => {
+  await sandbox.api('POST', `${COMPUTE}/regions/us-east1/disks`, { name: 'marked', labels: { a: '1' } });
+  await gcloud('compute disks add-labels marked --region=us-east1 --labels=b=2');
+  const { labels } = await sandbox.api('GET', `${COMPUTE}/regions/us-east1/disks/marked`);
+  expect(labels).toEqual({ a: '1', b: '2' });
+});
+
 test('a filter that gcloud leaves to the server is applied', async () => {
   await sandbox.seedCluster('walled');
   const rules = await gcloud('compute firewall-rules list --filter=name~^gke-walled-.*-vms$');

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { type Instance, instancesOf } from '../gke/model.js';
+import { checkResourceLabels } from '../gke/rules.js';
 import { digest } from '../ids.js';
 import { defaultZones, isZone } from '../locations.js';
-import { ApiError, invalid, parseBody } from '../server/api-error.js';
+import { ApiError, invalid, parseBody, unimplemented } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import type { World } from '../world.js';
 import { diskLabels } from './cloud.js';
@@ -19,6 +20,12 @@ const newDisk = z.object({
   users: z.array(z.string()).default([]),
   creationTimestamp: z.iso.datetime({ offset: true }).optional(),
 });
+
+const newLabels = newDisk.pick({ labels: true }).extend({ labelFingerprint: z.string() });
+
+function labelFingerprint(labels: Disk['labels']): string {
+  return btoa(digest(labels, 6));
+}
 
 function bootDisk(instance: Instance): Disk {
   const { pool, zone } = instance.group;
@@ -52,7 +59,7 @@ export function diskViews({ world, project }: Call): Resource[] {
       sizeGb: String(disk.sizeGb),
       status: 'READY',
       type: link(world, resourcePath(project, location, 'diskTypes', 'pd-balanced')),
-      labelFingerprint: btoa(digest(labels)),
+      labelFingerprint: labelFingerprint(labels),
       ...(disk.description && { description: disk.description }),
       ...(Object.keys(labels).length > 0 && { labels }),
       ...(users.length > 0 && { users: users.map((user) => link(world, user)) }),
@@ -75,10 +82,32 @@ export function insertDisk(call: Call): Resource {
   return beginComputeOperation(call, 'insert', path);
 }
 
-export function deleteDisk(call: Call): Resource {
+function findDisk(call: Call): Disk {
   const path = diskPath(call);
   const disk = allDisks(call.world).find((each) => diskPath(each) === path);
   if (!disk) throw noSuchResource(path);
+  return disk;
+}
+
+/** Replaces all labels. */
+export function labelDisk(call: Call): Resource {
+  const disk = findDisk(call);
+  const { labels, labelFingerprint: seen } = parseBody(newLabels, call.body);
+  if (disk.boot) throw unimplemented("changing a boot disk's labels");
+  checkResourceLabels(labels);
+  if (seen !== labelFingerprint(disk.labels)) {
+    throw new ApiError(
+      'FAILED_PRECONDITION',
+      'Labels fingerprint either invalid or resource labels have changed',
+    );
+  }
+  disk.labels = labels;
+  return beginComputeOperation(call, 'setLabels', diskPath(disk));
+}
+
+export function deleteDisk(call: Call): Resource {
+  const disk = findDisk(call);
+  const path = diskPath(disk);
   if (disk.users[0]) throw invalid(`The disk resource '${path}' is already being used by '${disk.users[0]}'`);
   call.world.disks.delete(path);
   return beginComputeOperation(call, 'delete', path);

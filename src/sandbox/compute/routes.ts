@@ -1,6 +1,6 @@
 import type { RequestKind } from '../faults/catalog.js';
 import type { Call, Route } from '../server/route.js';
-import { deleteDisk, diskViews, insertDisk } from './disks.js';
+import { deleteDisk, diskViews, insertDisk, labelDisk } from './disks.js';
 import { applyFilter } from './filter.js';
 import {
   deleteInstances,
@@ -67,6 +67,7 @@ export const COMPUTE_ROUTES: Route[] = [
   { method: 'POST', path: `${GROUP}/resize`, kind: 'resizeGroup', handle: resizeGroup },
   ...SCOPES.flatMap((scope): Route[] => [
     { method: 'POST', path: `${scope}/disks`, kind: 'createDisk', handle: insertDisk },
+    { method: 'POST', path: `${scope}/disks/:name/setLabels`, kind: 'labelDisk', handle: labelDisk },
     { method: 'DELETE', path: `${scope}/disks/:name`, kind: 'deleteDisk', handle: deleteDisk },
     {
       method: 'GET',
