@@ -1,9 +1,12 @@
 import type { Command } from 'commander';
 import { register as check } from './commands/check.js';
+import { register as completion } from './commands/completion.js';
 import { register as deploy } from './commands/deploy.js';
 import { register as destroy } from './commands/destroy.js';
+import { register as doctor } from './commands/doctor.js';
 import { register as extend } from './commands/extend.js';
 import { register as gc } from './commands/gc.js';
+import { register as init } from './commands/init.js';
 import { register as kubeconfig } from './commands/kubeconfig.js';
 import { register as kubectl } from './commands/kubectl.js';
 import { register as list } from './commands/list.js';
@@ -37,4 +40,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   extend,
   logs,
   sandbox,
+  init,
+  doctor,
+  completion,
 ];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { condaPrefix, releaseFolder } from './cache.js';
+import { cachePath, condaPrefix, releaseFolder } from './cache.js';
 import { CATALOG, condaSpec, type InstallOptions, suitsSandbox, type ToolName } from './catalog.js';
 import { copiesOnPath, isProgram } from './on-path.js';
 import { toolVersion } from './version.js';
@@ -16,6 +16,8 @@ export async function findTool(
 ): Promise<FoundTool | undefined> {
   const { env, pinned } = options;
   for (const path of pinned ? [] : copiesOnPath(name, env)) {
+    // A link that an outer gketest put on PATH only leads to a copy that is found anyway.
+    if (path.startsWith(cachePath(env, 'bin'))) continue;
     const version = await toolVersion(name, path, options);
     if (suitsSandbox(name, version)) return { path, version };
   }

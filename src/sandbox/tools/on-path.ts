@@ -1,6 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { cachePath } from './cache.js';
 
 export function isProgram(path: string): boolean {
   try {
@@ -12,9 +11,8 @@ export function isProgram(path: string): boolean {
   }
 }
 
-/** Every copy of a program on PATH, in order. The links that gketest itself put there do not count. */
+/** Every copy of a program on PATH, in order. */
 export function copiesOnPath(name: string, env: NodeJS.ProcessEnv): string[] {
-  const ours = cachePath(env, 'bin');
-  const folders = (env.PATH ?? '').split(delimiter).filter((one) => isAbsolute(one) && !one.startsWith(ours));
+  const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
   return [...new Set(folders)].map((folder) => join(folder, name)).filter(isProgram);
 }

@@ -1,0 +1,125 @@
+import { devNull } from 'node:os';
+import type { Config } from '../../config/types.js';
+import type { Emit } from '../../events.js';
+import { classify, errorText } from '../../gcloud/classify.js';
+import { Gcloud, gcloudCommand } from '../../gcloud/gcloud.js';
+import { GcloudError } from '../../gcloud/gcloud-error.js';
+import { isServiceEnabled } from '../../gcloud/services.js';
+import { askedSettings } from '../../gcloud/settings.js';
+import { run } from '../../process/run.js';
+import { type Finding, finding } from './finding.js';
+
+interface Context {
+  env: NodeJS.ProcessEnv;
+  emit: Emit;
+  signal: AbortSignal;
+}
+
+// Each API is tried with a call that gketest makes: listing a project's services takes a role of its own.
+const APIS = [
+  { service: 'container.googleapis.com', role: 'container.admin', args: ['container', 'clusters', 'list'] },
+  {
+    service: 'compute.googleapis.com',
+    role: 'compute.viewer',
+    args: ['compute', 'disks', 'list', '--limit=1'],
+  },
+];
+const STREAMING_API = 'containerfilesystem.googleapis.com';
+
+export function skipCloud(why: string): Finding[] {
+  return [finding('login', 'skipped', why), finding('project', 'skipped', why), ...skipApis(why)];
+}
+
+function skipApis(why: string): Finding[] {
+  return APIS.map(({ service }) => finding(service, 'skipped', why));
+}
+
+/** Checks the login, the project and its APIs, by reading only. */
+export async function checkCloud(config: Config, context: Context): Promise<Finding[]> {
+  const { env, emit, signal } = context;
+  const [settings, loginFailure] = await Promise.all([askedSettings(env, emit, signal), tryLogin(context)]);
+  const project = config.project ?? settings.project;
+  const location = String(config.location ?? settings.location ?? '');
+  const findings = [
+    loginFailure
+      ? finding(
+          'login',
+          'problem',
+          loginFailure,
+          'gcloud auth login; in CI, gcloud auth login --cred-file=FILE',
+        )
+      : finding('login', 'ok', settings.account ?? 'credentials from the environment'),
+    project
+      ? finding('project', 'ok', project)
+      : finding('project', 'problem', 'none is set', 'Give --project, or run gcloud config set project ID'),
+    location
+      ? finding('location', 'ok', location)
+      : finding(
+          'location',
+          'warning',
+          'none is set, and deploy needs one',
+          'Give --location, or run gcloud config set compute/zone ZONE',
+        ),
+  ];
+  if (loginFailure || !project) return [...findings, ...skipApis('needs a login and a project')];
+
+  const gcloud = new Gcloud({ project, track: 'ga' }, { env, emit, kubeconfig: devNull });
+  const streams = [config, ...Object.values(config.pools ?? {})].some((part) => part.imageStreaming);
+  const apis = APIS.map((api) => checkApi(gcloud, api, signal));
+  return [
+    ...findings,
+    ...(await Promise.all([...apis, ...(streams ? [checkStreaming(gcloud, signal)] : [])])),
+  ];
+}
+
+/** gcloud's reason, if it cannot get a token. The format keeps the token out of its output. */
+async function tryLogin(context: Context): Promise<string | undefined> {
+  const command = ['gcloud', 'config', 'config-helper', '--quiet', '--format=value(credential.token_expiry)'];
+  const { exitCode, stderr } = await run(command, context);
+  return exitCode === 0 ? undefined : errorText(stderr).split('\n')[0] || 'gcloud could not get a token';
+}
+
+async function checkApi(
+  gcloud: Gcloud,
+  { service, role, args }: (typeof APIS)[number],
+  signal: AbortSignal,
+): Promise<Finding> {
+  const failure = await gcloud.send(gcloudCommand(gcloud.scope, args), { signal }).then(
+    // A Compute listing that is refused may still exit with 0.
+    ({ stderr }) => (stderr.includes('Some requests did not succeed') ? stderr : undefined),
+    failureText,
+  );
+  if (failure === undefined) return finding(service, 'ok', 'enabled, and open to this account');
+  const { project } = gcloud.scope;
+  const kind = classify(failure);
+  if (kind === 'api-disabled') return disabled(service, project);
+  const fixes: Record<string, string> = {
+    login: 'gcloud auth login',
+    denied: `Check that the project's ID is ${project}, and that the account has roles/${role} there.`,
+  };
+  const fix = fixes[kind] ?? `Check the project's ID (${project}), the network and any proxy, and try again.`;
+  return finding(service, 'problem', failure.trim(), fix);
+}
+
+async function checkStreaming(gcloud: Gcloud, signal: AbortSignal): Promise<Finding> {
+  try {
+    const enabled = await isServiceEnabled(gcloud, STREAMING_API, signal);
+    return enabled ? finding(STREAMING_API, 'ok', 'enabled') : disabled(STREAMING_API, gcloud.scope.project);
+  } catch (error) {
+    return finding(STREAMING_API, 'skipped', failureText(error));
+  }
+}
+
+function disabled(service: string, project: string): Finding {
+  return finding(
+    service,
+    'problem',
+    `not enabled in ${project}`,
+    `gcloud services enable ${service} --project=${project}`,
+  );
+}
+
+function failureText(error: unknown): string {
+  if (error instanceof GcloudError) return error.text;
+  throw error;
+}
