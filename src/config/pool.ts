@@ -9,3 +9,8 @@ export function effectivePool(config: Config, name: string): PoolConfig {
   if (config.imageStreaming !== undefined) pool.imageStreaming ??= config.imageStreaming;
   return pool;
 }
+
+/** With no image type, GKE chooses one that can. */
+export function canStreamImages(imageType: string | undefined): boolean {
+  return !imageType || imageType.toLowerCase() === 'cos_containerd';
+}

@@ -1,4 +1,4 @@
-import { effectivePool } from '../../config/pool.js';
+import { canStreamImages, effectivePool } from '../../config/pool.js';
 import type { Config } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
 import type { Cluster, Pool } from '../../gcloud/replies.js';
@@ -101,12 +101,7 @@ function assertCanStream(wanted: WantedPool, pool: Pool): void {
   const image = wanted.imageType ?? pool.config.imageType?.toLowerCase() ?? 'cos_containerd';
   const streams = pool.config.gcfsConfig?.enabled ?? false;
   const changes = wanted.imageStreaming !== streams || image !== pool.config.imageType?.toLowerCase();
-  if (
-    !(wanted.imageStreaming ?? streams) ||
-    !changes ||
-    (image.endsWith('_containerd') && !image.startsWith('windows'))
-  )
-    return;
+  if (!(wanted.imageStreaming ?? streams) || !changes || canStreamImages(image)) return;
   if (wanted.imageStreaming === undefined && wanted.imageType === undefined) return;
   throw new GketestError(
     'bad-input',

@@ -1,19 +1,24 @@
 import { parseDuration } from '../duration.js';
 import type { Problem } from '../faults.js';
 import { isZone, regionOf } from '../location.js';
-import { effectivePool } from '../pool.js';
+import { canStreamImages, effectivePool } from '../pool.js';
 import type { Path } from '../tree.js';
 import type { Config } from '../types.js';
 
 const MOST_LABELS = 64;
 const OWN_LABELS = 4;
 const LONGEST_HOLD = '30d';
-const STREAMING_IMAGES = ['cos_containerd', 'ubuntu_containerd'];
 
-export function* labelProblems({ labels = {} }: Config): Iterable<Problem> {
-  const excess = Object.keys(labels).length + OWN_LABELS - MOST_LABELS;
+export function* labelProblems({
+  labels = {},
+  endpoint = 'public',
+  waitFor = 'nodes',
+}: Config): Iterable<Problem> {
+  // Later commands must know these two, so they get labels of their own.
+  const own = OWN_LABELS + Number(endpoint !== 'public') + Number(waitFor === 'none' || waitFor === 'api');
+  const excess = Object.keys(labels).length + own - MOST_LABELS;
   if (excess <= 0) return;
-  const cause = `has too many: a cluster takes ${MOST_LABELS}, and gketest sets ${OWN_LABELS}.`;
+  const cause = `has too many: a cluster takes ${MOST_LABELS}, and gketest sets ${own}.`;
   yield { path: ['labels'], message: `${cause} Remove ${excess}.` };
 }
 
@@ -35,7 +40,7 @@ export function* holdProblems({ holdVersions, ttl, channel }: Config): Iterable<
 export function* streamingProblems(config: Config): Iterable<Problem> {
   for (const name of Object.keys(config.pools)) {
     const { imageStreaming, imageType } = effectivePool(config, name);
-    if (!imageStreaming || !imageType || STREAMING_IMAGES.includes(imageType)) continue;
+    if (!imageStreaming || canStreamImages(imageType)) continue;
     const fix = 'Use cos_containerd, or set imageStreaming: false on this pool.';
     yield { path: ['pools', name, 'imageType'], message: `${imageType} cannot stream images. ${fix}` };
   }

@@ -5,10 +5,13 @@ import type { Origin } from '../tree.js';
 import { TOO_DEEP, TOO_LARGE } from './size.js';
 
 const ODD_INDENT = /^[ \t]*[\u00a0\u2000-\u200b\u202f\u3000]/;
+const ODD_GAP = /^\s*[\w-]+(:[\u00a0\u202f\u3000]|[\u00a0\u202f\u3000]+(:|$))/;
 
 /** Slips that YAML reports obscurely, by the look of their line. The first match wins. */
 const SLIPS: [RegExp, string][] = [
   [/^(<{7}|={7}|>{7})( |$)/, 'A merge conflict is still in the file. Resolve it.'],
+  [/^```/, 'A Markdown fence was pasted with the config. Remove the ``` lines.'],
+  [ODD_GAP, 'A no-break or other special space stands at the colon. Use a plain space.'],
   [ODD_INDENT, 'The line is indented with a no-break or other special space. Use plain spaces.'],
   [/^\s*\/[/*]/, 'Neither YAML nor JSON has // or /* comments. Start a comment with #.'],
   [/^\s*[\w-]+:[^\s/]/, 'There is no space after the colon. Write key: value.'],
@@ -33,9 +36,9 @@ export function parseSyntax(text: string, at: (line?: number) => Origin): Event[
   }
 }
 
-/** Says what is wrong with a key that YAML accepts but nobody means. */
+/** Says what is wrong with a key, or a line of bare text, that YAML accepts but nobody means. */
 export function slipInKey(key: string): string | undefined {
-  return ODD_INDENT.test(key) || /^\/[/*]/.test(key) ? slipIn(key) : undefined;
+  return [ODD_INDENT, ODD_GAP, /^\/[/*]/].some((pattern) => pattern.test(key)) ? slipIn(key) : undefined;
 }
 
 function explain(reason: string, lines: string[], line: number): [number, string] {
