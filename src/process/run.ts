@@ -1,13 +1,14 @@
-import { closeSync, openSync } from 'node:fs';
-import type { Socket } from 'node:net';
-import type { Writable } from 'node:stream';
-import { execa, type Options } from 'execa';
+import { spawn } from 'node:child_process';
+import type { Readable } from 'node:stream';
 import type { Emit } from '../events.js';
 import { endWithUs } from './end-with-us.js';
 import { shellLine } from './quote.js';
+import { errnoOf } from './read-file.js';
 import { startFailure } from './start-failure.js';
 import { terminate } from './terminate.js';
 import { sleep, withScope } from './wait.js';
+
+export { type Started, start } from './start.js';
 
 export interface RunOptions {
   /** The whole environment: nothing else is inherited. */
@@ -37,42 +38,35 @@ export interface RunResult {
   stderr: string;
 }
 
-const PLAIN = { extendEnv: false, reject: false, cleanup: false } as const;
+interface Child {
+  pid: number | undefined;
+  outputs: (Readable | null)[];
+  /** Never rejects. `code` is the system's reason, if it did not start. */
+  ending: Promise<{ exitCode?: number | null; signal?: string | null; code?: string; stdout: string; stderr: string }>;
+}
 
 // A list of thousands of pods is far over execa's default; this is near the longest string that V8 holds.
 const MAX_OUTPUT_CHARACTERS = 500_000_000;
 
 /** Runs a program to its end, whatever its exit code. Rejects only if it cannot start, or on abort. */
 export async function run(command: string[], options: RunOptions): Promise<RunResult> {
-  const { env, signal, emit, timeoutMs, cwd, secrets = [], passthrough, onOutput } = options;
+  const { signal, emit, timeoutMs, cwd, secrets = [], passthrough, onOutput } = options;
   signal?.throwIfAborted();
   const [program = '', ...args] = command;
   const shown = shellLine(command.map((word) => mask(word, secrets)));
   const began = performance.now();
-  const child = execa(program, args, {
-    env,
-    cwd,
-    ...PLAIN,
-    stripFinalNewline: false,
-    maxBuffer: MAX_OUTPUT_CHARACTERS,
-    // A group of its own keeps Ctrl-C for us to handle, but would cut a program off from the terminal.
-    detached: !passthrough,
-    ...streams(options),
-  });
-  const { pid } = child;
-  if (pid === undefined) {
-    const { code, shortMessage } = await child;
-    throw startFailure(program, cwd, code ?? shortMessage);
-  }
+  const child = passthrough ? attached(program, args, options) : await captured(program, args, options);
+  const { pid, outputs, ending } = child;
+  if (pid === undefined) throw startFailure(program, cwd, (await ending).code);
   const forget = endWithUs(passthrough ? pid : -pid);
-  for (const stream of onOutput ? [child.stdout, child.stderr] : []) {
+  for (const stream of onOutput ? outputs : []) {
     stream?.on('data', (chunk) => onOutput?.(mask(String(chunk), secrets)));
   }
 
   let ended = false;
+  emit?.({ type: 'command-start', command: shown });
   const timedOut = await withScope(signal, async (scope) => {
-    emit?.({ type: 'command-start', command: shown });
-    const exit = child.then(() => {
+    const exit = ending.then(() => {
       ended = true;
       return false;
     });
@@ -81,10 +75,10 @@ export async function run(command: string[], options: RunOptions): Promise<RunRe
   if (!ended) {
     await terminate(pid);
     // A descendant that got away may still hold the pipes.
-    await Promise.race([child, sleep(100)]);
-    for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+    await Promise.race([ending, sleep(100)]);
+    for (const stream of outputs) stream?.destroy();
   }
-  const result = await child;
+  const result = await ending;
   forget();
 
   const exitCode = result.exitCode ?? null;
@@ -95,62 +89,55 @@ export async function run(command: string[], options: RunOptions): Promise<RunRe
     exitCode: timedOut ? null : exitCode,
     ...(result.signal && { signal: result.signal }),
     timedOut,
-    stdout: String(result.stdout ?? ''),
-    stderr: mask(String(result.stderr ?? ''), secrets),
+    stdout: result.stdout,
+    stderr: mask(result.stderr, secrets),
   };
 }
 
-function streams({ input, passthrough, keepStderr }: RunOptions): Options {
-  const stdin: Options = input === undefined ? { stdin: passthrough ? 'inherit' : 'ignore' } : { input };
-  if (!passthrough) return stdin;
-  return { ...stdin, stdout: 'inherit', stderr: keepStderr ? ['pipe', 'inherit'] : 'inherit' };
+/** In a group of its own, which leaves Ctrl-C for us to handle. */
+async function captured(program: string, args: string[], { env, cwd, input, signal }: RunOptions): Promise<Child> {
+  const { execa } = await import('execa');
+  signal?.throwIfAborted();
+  const child = execa(program, args, {
+    env,
+    cwd,
+    extendEnv: false,
+    reject: false,
+    detached: true,
+    stripFinalNewline: false,
+    maxBuffer: MAX_OUTPUT_CHARACTERS,
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
+  });
+  const ending = child.then(({ exitCode, signal, code, shortMessage, stdout = '', stderr = '' }) => {
+    return { exitCode, signal, code: code ?? shortMessage, stdout, stderr };
+  });
+  return { pid: child.pid, outputs: [child.stdout, child.stderr], ending };
+}
+
+/** In our group, to keep the terminal. It does without execa, whose loading would delay every `gketest kubectl`. */
+function attached(program: string, args: string[], { env, cwd, input, keepStderr }: RunOptions): Child {
+  const child = spawn(program, args, {
+    env,
+    cwd,
+    stdio: [input === undefined ? 'inherit' : 'pipe', 'inherit', keepStderr ? 'pipe' : 'inherit'],
+  });
+  // A program need not read all of its input.
+  child.stdin?.on('error', () => {}).end(input);
+  const kept: Buffer[] = [];
+  child.stderr?.on('data', (chunk: Buffer) => {
+    kept.push(chunk);
+    process.stderr.write(chunk);
+  });
+  const ending: Child['ending'] = new Promise((resolve) => {
+    child.on('error', (error) => resolve({ code: errnoOf(error), stdout: '', stderr: '' }));
+    child.on('close', (exitCode, signal) => {
+      resolve({ exitCode, signal, stdout: '', stderr: Buffer.concat(kept).toString() });
+    });
+  });
+  return { pid: child.pid, outputs: [child.stderr], ending };
 }
 
 function mask(text: string, secrets: string[]): string {
   const longestFirst = secrets.filter(Boolean).sort((a, b) => b.length - a.length);
   return longestFirst.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
-}
-
-export interface StartOptions {
-  env: NodeJS.ProcessEnv;
-  cwd?: string | undefined;
-  /** Output is appended here, or else dropped. */
-  logFile?: string | undefined;
-  /** It may outlive us, and does not keep us alive. */
-  detached?: boolean | undefined;
-  stdin?: 'pipe' | undefined;
-}
-
-export interface Started {
-  pid: number;
-  stdin?: Writable;
-  /** Its exit code; null if a signal ended it. */
-  exited: Promise<number | null>;
-  /** Ends it and its descendants, by force if they are still there after two seconds. */
-  stop(signal?: NodeJS.Signals): Promise<void>;
-}
-
-/** Starts a long-lived program. Unless detached, it is ended when we exit. */
-export function start(command: string[], { env, cwd, logFile, detached, stdin }: StartOptions): Started {
-  const [program = '', ...args] = command;
-  const log = logFile === undefined ? undefined : openSync(logFile, 'a', 0o600);
-  // execa's types know only the lowest descriptors.
-  const output = (log ?? 'ignore') as 'ignore';
-  const stdio = [stdin ?? 'ignore', output, output] as const;
-  const child = execa(program, args, { env, cwd, ...PLAIN, detached, stdio });
-  if (log !== undefined) closeSync(log);
-  const { pid } = child;
-  if (pid === undefined) throw startFailure(program, cwd, 'ENOENT');
-  if (detached) {
-    child.unref();
-    (child.stdin as Socket | null)?.unref();
-  }
-  const exited = child.then(({ exitCode }) => exitCode ?? null);
-  if (!detached) void exited.then(endWithUs(pid));
-  const stop = async (signal?: NodeJS.Signals): Promise<void> => {
-    child.ref();
-    if (child.exitCode === null && child.signalCode === null) await terminate(pid, signal);
-    await exited;
-  };
-  return { pid, ...(child.stdin && { stdin: child.stdin }), exited, stop };
 }

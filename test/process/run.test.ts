@@ -50,6 +50,16 @@ describe('run', () => {
     });
   });
 
+  test('with passthrough the program has our input and output, and we can keep its stderr', async () => {
+    const program = await programOf(`import { run } from './process/run.js';
+      const options = { env: process.env, passthrough: true, keepStderr: true };
+      const { exitCode, stderr } = await run(['sh', '-c', 'cat; printf bad >&2; exit 3'], options);
+      const { code } = await run(['no-such-program'], options).catch((error) => error);
+      console.log(exitCode, stderr, code);`);
+    const result = await run(program, { env, input: 'in\n' });
+    expect(result).toMatchObject({ stdout: 'in\n3 bad environment\n', stderr: 'bad' });
+  });
+
   test('a timeout ends the program, though its child holds the output open', async () => {
     const result = await run(['sh', '-c', 'sleep 600 & wait'], { env, timeoutMs: 100 });
     expect(result).toMatchObject({ timedOut: true, exitCode: null });
