@@ -1,16 +1,19 @@
 import { sendSignal } from './terminate.js';
 
 const FATAL_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const targets = new Set<number>();
+
+type Target = () => number | undefined;
+const targets = new Set<Target>();
 
 /**
  * Sends SIGTERM to a process, or with a negative number its group, should this one end first.
- * Returns the function that calls that off.
+ * Call it before the process starts, or a signal could slip in between. Returns the function that
+ * calls it off.
  *
  * execa's own `cleanup` skips groups. It also takes a `process.once('SIGINT')` handler for none,
  * and would kill a program that is about to destroy its cluster.
  */
-export function endWithUs(target: number): () => void {
+export function endWithUs(target: Target): () => void {
   if (targets.size === 0) process.on('exit', endAll);
   targets.add(target);
   for (const signal of FATAL_SIGNALS) {
@@ -31,7 +34,10 @@ function onSignal(signal: NodeJS.Signals): void {
 }
 
 function endAll(): void {
-  for (const target of targets) sendSignal(target, 'SIGTERM');
+  for (const target of targets) {
+    const pid = target();
+    if (pid) sendSignal(pid, 'SIGTERM');
+  }
 }
 
 function stopListening(): void {

@@ -42,7 +42,13 @@ interface Child {
   pid: number | undefined;
   outputs: (Readable | null)[];
   /** Never rejects. `code` is the system's reason, if it did not start. */
-  ending: Promise<{ exitCode?: number | null; signal?: string | null; code?: string; stdout: string; stderr: string }>;
+  ending: Promise<{
+    exitCode?: number | null;
+    signal?: string | null;
+    code?: string;
+    stdout: string;
+    stderr: string;
+  }>;
 }
 
 // A list of thousands of pods is far over execa's default; this is near the longest string that V8 holds.
@@ -50,15 +56,28 @@ const MAX_OUTPUT_CHARACTERS = 500_000_000;
 
 /** Runs a program to its end, whatever its exit code. Rejects only if it cannot start, or on abort. */
 export async function run(command: string[], options: RunOptions): Promise<RunResult> {
-  const { signal, emit, timeoutMs, cwd, secrets = [], passthrough, onOutput } = options;
-  signal?.throwIfAborted();
+  options.signal?.throwIfAborted();
   const [program = '', ...args] = command;
+  let child: Child | undefined;
+  const forget = endWithUs(() => child?.pid && (options.passthrough ? child.pid : -child.pid));
+  try {
+    child = options.passthrough ? attached(program, args, options) : await captured(program, args, options);
+    if (child.pid === undefined) throw startFailure(program, options.cwd, (await child.ending).code);
+    return await supervise(command, child.pid, child, options);
+  } finally {
+    forget();
+  }
+}
+
+async function supervise(
+  command: string[],
+  pid: number,
+  { outputs, ending }: Child,
+  options: RunOptions,
+): Promise<RunResult> {
+  const { signal, emit, timeoutMs, secrets = [], onOutput } = options;
   const shown = shellLine(command.map((word) => mask(word, secrets)));
   const began = performance.now();
-  const child = passthrough ? attached(program, args, options) : await captured(program, args, options);
-  const { pid, outputs, ending } = child;
-  if (pid === undefined) throw startFailure(program, cwd, (await ending).code);
-  const forget = endWithUs(passthrough ? pid : -pid);
   for (const stream of onOutput ? outputs : []) {
     stream?.on('data', (chunk) => onOutput?.(mask(String(chunk), secrets)));
   }
@@ -79,7 +98,6 @@ export async function run(command: string[], options: RunOptions): Promise<RunRe
     for (const stream of outputs) stream?.destroy();
   }
   const result = await ending;
-  forget();
 
   const exitCode = result.exitCode ?? null;
   emit?.({ type: 'command-end', command: shown, exitCode, seconds: (performance.now() - began) / 1000 });
@@ -95,7 +113,11 @@ export async function run(command: string[], options: RunOptions): Promise<RunRe
 }
 
 /** In a group of its own, which leaves Ctrl-C for us to handle. */
-async function captured(program: string, args: string[], { env, cwd, input, signal }: RunOptions): Promise<Child> {
+async function captured(
+  program: string,
+  args: string[],
+  { env, cwd, input, signal }: RunOptions,
+): Promise<Child> {
   const { execa } = await import('execa');
   signal?.throwIfAborted();
   const child = execa(program, args, {

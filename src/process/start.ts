@@ -29,19 +29,22 @@ export interface Started {
 export function start(command: string[], { env, cwd, logFile, detached, stdin }: StartOptions): Started {
   const [program = '', ...args] = command;
   const log = logFile === undefined ? 'ignore' : openSync(logFile, 'a', 0o600);
+  let pid: number | undefined;
+  const forget = endWithUs(() => (detached ? undefined : pid));
   const child = spawn(program, args, { env, cwd, detached, stdio: [stdin ?? 'ignore', log, log] });
   if (log !== 'ignore') closeSync(log);
   // A failure to start shows as a missing pid, and a broken pipe as the program's exit.
   child.on('error', () => {});
   child.stdin?.on('error', () => {});
-  const { pid } = child;
+  pid = child.pid;
+  if (detached || pid === undefined) forget();
   if (pid === undefined) throw startFailure(program, cwd, 'ENOENT');
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve));
   if (detached) {
     child.unref();
     (child.stdin as Socket | null)?.unref();
   } else {
-    void exited.then(endWithUs(pid));
+    void exited.then(forget);
   }
   const stop = async (signal?: NodeJS.Signals): Promise<void> => {
     child.ref();
