@@ -51,12 +51,12 @@ export async function runSession<F extends Flags>(
     if (ended) return;
     ended = true;
     const timings = stopwatch.read();
-    if (settings.timings && (!failure || stopwatch.hasWaited)) {
+    if (settings.timings && (failure ? stopwatch.hasWaited : stopwatch.hasCalled)) {
       reporter.emit({ type: 'note', message: describeTimings(timings) });
     }
     reporter.close();
     const error = failure && printFailure(failure.thrown, flags);
-    const timed = json && settings.timings === 'line-and-json' && !flags.dryRun;
+    const timed = json && stopwatch.hasCalled && settings.timings === 'line-and-json' && !flags.dryRun;
     if (flags.json) printJson({ ...json, ...(timed && { timings }), ...(error && { error }) });
     process.exitCode = error ? exitCodeFor(error.code, interrupts.received) : session.exitCode;
   };

@@ -8,7 +8,10 @@ import { locationOf } from './options.js';
 import type { Session } from './session.js';
 
 /** The cluster that the files, the environment and the arguments point to. */
-export async function readTarget({ flags, env, emit }: Session, name?: string): Promise<Target> {
+export async function readTarget(
+  { flags, env, emit }: Pick<Session, 'flags' | 'env' | 'emit'>,
+  name?: string,
+): Promise<Target> {
   const { loadTarget } = await import('../config/target.js');
   const overrides = { name, project: flags.project, location: locationOf(flags) };
   return loadTarget({ files: flags.file, overrides, env, emit });

@@ -26,9 +26,15 @@ function covered(waits: Wait[], from: number, to: number): number {
 export class Stopwatch {
   readonly #waits: Wait[] = [];
   readonly #started: number;
+  #hasCalled = false;
 
   constructor(started: number = performance.timeOrigin) {
     this.#started = started;
+  }
+
+  /** Whether any other program was run. */
+  get hasCalled(): boolean {
+    return this.#hasCalled;
   }
 
   get hasWaited(): boolean {
@@ -36,6 +42,7 @@ export class Stopwatch {
   }
 
   record(event: GketestEvent): void {
+    if (event.type === 'command-start') this.#hasCalled = true;
     if (event.type === 'waited') this.#waits.push(event);
   }
 

@@ -84,7 +84,7 @@ async function onTerminal(args: string[], pattern: string, env: NodeJS.ProcessEn
 }
 
 test('a terminal has a live line with the elapsed time, and its cursor back after Ctrl-C', async () => {
-  const { stdout: screen, exitCode } = await onTerminal(['deploy', 'slow'], '[⠋-⠿] [^\\n]* \\d+s', {
+  const { stdout: screen, exitCode } = await onTerminal(['deploy', 'slow'], '[⠋-⠿] (?!Ask)[^\\n]* \\d+s', {
     TERM: 'xterm',
     NO_COLOR: '1',
   });

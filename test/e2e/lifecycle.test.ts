@@ -212,6 +212,18 @@ test('a signal to gketest kubectl ends kubectl, in silence', async () => {
   expect(await watching).toMatchObject({ exitCode: 143, stderr: '' });
 });
 
+test('a failed check exits 1, with its problems and its error in one object', async () => {
+  await kubectl('run broken --image=does-not-exist --overrides={"spec":{"nodeSelector":{"no":"such"}}}');
+  const { exitCode, stdout } = await sandbox.gketest(['check', '--json']);
+  await kubectl('delete pod broken');
+  expect(JSON.parse(stdout)).toMatchObject({
+    ok: false,
+    problems: expect.arrayContaining([expect.objectContaining({ object: 'default/broken' })]),
+    error: { code: 'failed' },
+  });
+  expect(exitCode).toBe(1);
+});
+
 test.each([
   ['status nope', 13, 'not-found'],
   ['destroy stranger', 14, 'refused'],

@@ -16,7 +16,8 @@ async function call(session: Session<KubectlFlags>, name?: string): Promise<RunR
   const { queue, timeout } = session.flags;
   const timeoutMs = timeout === undefined ? undefined : parseDuration(timeout);
   const [target, { cachedKube }] = await Promise.all([
-    readTarget(session, name),
+    // No note about an altered name: the output is kubectl's alone.
+    readTarget({ flags: session.flags, env: session.env, emit: () => {} }, name),
     import('../../library/cached-kube.js'),
   ]);
   // Asking GKE costs a second, so that is left for a cluster of which this machine knows nothing.

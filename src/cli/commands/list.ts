@@ -12,7 +12,9 @@ async function list(session: Session): Promise<void> {
   // A config's location must not hide a forgotten cluster elsewhere.
   const location = locationOf(session.flags) && target.location;
   if (Array.isArray(location)) {
-    throw new GketestError('bad-input', 'list takes one location.', { hint: 'Leave it out to see them all.' });
+    throw new GketestError('bad-input', 'list takes one location.', {
+      hint: 'Leave it out to see them all.',
+    });
   }
   const found = await listClusters(libraryOptions(session, { ...target, location }));
   if (found.unreachable.length > 0) {

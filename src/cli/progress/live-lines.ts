@@ -18,12 +18,12 @@ export function liveLines(
   const shown = steps.length > room ? steps.slice(0, room - 1) : steps;
   const lines = shown.map((step) => {
     const time = elapsed(secondsRunning(step));
-    // Less the frame, two spaces, the two that ora adds, and the last column, where terminals may wrap.
-    const width = columns - time.length - 6;
+    // Less the frame, two spaces, and the last column, where terminals may wrap.
+    const width = columns - time.length - 4;
     const description = cut(step.description, width);
     const detail = step.detail ? cut(`  ${step.detail}`, width - description.length) : '';
     return `${paint('cyan', frame)} ${description} ${paint('dim', `${time}${detail}`)}`;
   });
-  if (shown.length < steps.length) lines.push(cut(`  and ${steps.length - shown.length} more`, columns - 3));
+  if (shown.length < steps.length) lines.push(cut(`  and ${steps.length - shown.length} more`, columns - 1));
   return lines;
 }

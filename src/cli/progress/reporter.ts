@@ -23,14 +23,14 @@ function canAnimate(): boolean {
 }
 
 export async function createReporter({ quiet, verbose, plain }: ReporterOptions): Promise<Reporter> {
-  const animated = !quiet && !plain && canAnimate();
-  const reporter = animated ? (await import('./terminal.js')).terminalReporter() : logReporter();
+  if (!quiet && !plain && canAnimate()) return (await import('./terminal.js')).terminalReporter({ verbose });
+  const { emit, close } = logReporter();
   const wanted = ({ type }: GketestEvent): boolean =>
     quiet ? type === 'warning' : type !== 'command-start' || verbose === true;
   return {
     emit: (event) => {
-      if (wanted(event)) reporter.emit(event);
+      if (wanted(event)) emit(event);
     },
-    close: reporter.close,
+    close,
   };
 }

@@ -6,9 +6,9 @@ import { elapsed } from '../render/time.js';
 import { createSpinner } from '../spinner.js';
 import { liveLines } from './live-lines.js';
 import type { Reporter } from './reporter.js';
-import { RunningSteps } from './running-steps.js';
+import { type RunningStep, RunningSteps } from './running-steps.js';
 
-function lineFor(event: GketestEvent): string | undefined {
+function lineFor(event: GketestEvent, verbose?: boolean): string | undefined {
   switch (event.type) {
     case 'step-end': {
       const mark = event.outcome === 'done' ? paint('green', '✔') : paint('red', '✖');
@@ -19,24 +19,36 @@ function lineFor(event: GketestEvent): string | undefined {
     case 'warning':
       return `${paint('yellow', 'Warning:')} ${printable(event.message)}`;
     case 'command-start':
-      return paint('dim', `$ ${printable(event.command)}`);
+      return verbose ? paint('dim', `$ ${printable(event.command)}`) : undefined;
     default:
       return undefined;
   }
 }
 
+// gketest's own calls, unlike a user's command under `run`, leave the terminal free.
+const OWN_GCLOUD_CALL = /^gcloud .* --quiet --format=json/s;
+
 /** A live line for each step in progress, below the lines of what is over. */
-export function terminalReporter(): Reporter {
+export function terminalReporter({ verbose }: { verbose?: boolean }): Reporter {
   const steps = new RunningSteps();
-  const spinner = createSpinner((frame) => liveLines([...steps.values()], frame, process.stderr));
+  // Reads take seconds and belong to no step, so they get a line while nothing else has one.
+  const reading: RunningStep = { description: 'Ask GKE', started: 0 };
+  let calls = 0;
+  const live = (): RunningStep[] => (steps.size > 0 ? [...steps.values()] : calls > 0 ? [reading] : []);
+  const spinner = createSpinner((frame) => liveLines(live(), frame, process.stderr));
   return {
     emit: (event) => {
+      if (calls === 0 || steps.size > 0) reading.started = performance.now();
+      if ('command' in event && OWN_GCLOUD_CALL.test(event.command)) {
+        calls += event.type === 'command-start' ? 1 : -1;
+      }
       steps.record(event);
-      if (steps.size === 0) spinner.stop();
+      const busy = live().length > 0;
+      if (!busy) spinner.stop();
       // While it spins, ora makes room for whatever is written to the terminal.
-      const line = lineFor(event);
+      const line = lineFor(event, verbose);
       if (line !== undefined) printLine(line);
-      if (steps.size > 0) spinner.start();
+      if (busy) spinner.start();
     },
     close: spinner.stop,
   };

@@ -20,7 +20,7 @@ test('each step has a line with its elapsed time and what it waits for', () => {
 });
 
 test('a small window keeps the elapsed time and counts the steps that do not fit', () => {
-  expect(linesFor(30, 24, 5)).toEqual(['* Create pool … 2h00m', '* Create pool … 2h00m', '  and 28 more']);
+  expect(linesFor(30, 22, 5)).toEqual(['* Create pool … 2h00m', '* Create pool … 2h00m', '  and 28 more']);
 });
 
 test('the lines never wrap or scroll', () => {
