@@ -72,7 +72,8 @@ test('gc takes expired clusters of gketest and orphaned disks, and nothing else'
 
 test('one failure does not stop the rest, and its command is given', async () => {
   const project = 'gc-failure';
-  for (const name of ['stuck', 'easy']) await sandbox.seedCluster(name, { project, labels: ownLabels(name, -1) });
+  for (const name of ['stuck', 'easy'])
+    await sandbox.seedCluster(name, { project, labels: ownLabels(name, -1) });
   await sandbox.fault({ kind: 'permission', cluster: 'stuck', times: 'always' });
   const { exitCode, json } = await gketest(project, 'gc');
   expect(exitCode).toBe(15);
@@ -87,13 +88,19 @@ test('a cluster that is extended while gc waits for it is spared, with its disks
   await seedDisk(sandbox, 'data', { project, labels: ownLabels('r1', -1) });
   await sandbox.fault({ kind: 'busy', request: 'deleteCluster', times: 'always' });
   const running = gketest(project, 'gc', '--disks');
-  const refused = async () => (await sandbox.requests()).some((r) => r.method === 'DELETE' && r.path === path);
+  const refused = async () =>
+    (await sandbox.requests()).some((r) => r.method === 'DELETE' && r.path === path);
   await vi.waitUntil(refused, { timeout: 200_000, interval: 100 });
   const { labelFingerprint } = await sandbox.api('GET', path);
-  await sandbox.operate('POST', `${path}:setResourceLabels`, { resourceLabels: ownLabels('r1', 5), labelFingerprint });
+  await sandbox.operate('POST', `${path}:setResourceLabels`, {
+    resourceLabels: ownLabels('r1', 5),
+    labelFingerprint,
+  });
   const { exitCode, json } = await running;
   expect(exitCode).toBe(0);
-  expect(json.skipped).toEqual([{ name: 'wanted', location: 'us-east1-b', reason: 'its expiry has been moved' }]);
+  expect(json.skipped).toEqual([
+    { name: 'wanted', location: 'us-east1-b', reason: 'its expiry has been moved' },
+  ]);
   expect(await namesIn(sandbox, project)).toEqual({ clusters: ['wanted'], disks: ['data'] });
 });
 
@@ -116,18 +123,28 @@ test('nothing is concluded from a partial listing', async () => {
 });
 
 test('the teardown of a cluster that was never made succeeds', async () => {
-  expect(await gketest('gc-empty', 'destroy', 'never-made')).toMatchObject({ exitCode: 0, json: { status: 'absent' } });
+  expect(await gketest('gc-empty', 'destroy', 'never-made')).toMatchObject({
+    exitCode: 0,
+    json: { status: 'absent' },
+  });
 });
 
 test('versions are held until the expiry, and extend moves both and keeps other labels', async () => {
   const project = 'gc-extend';
-  const settings = ['holdVersions=true', 'waitFor=none', 'labels.team=storage'].flatMap((set) => ['--set', set]);
+  const settings = ['holdVersions=true', 'waitFor=none', 'labels.team=storage'].flatMap((set) => [
+    '--set',
+    set,
+  ]);
   const read = async () => {
     const path = `/v1/projects/${project}/locations/us-east1-b/clusters/held`;
     const { resourceLabels, maintenancePolicy } = await sandbox.api('GET', path);
     const { 'gketest-expires': expires, ...labels } = resourceLabels;
     const holds = Object.values<{ endTime: string }>(maintenancePolicy.window.maintenanceExclusions);
-    return { labels, expires: Number(expires), holds: holds.map(({ endTime }) => Date.parse(endTime) / 1000) };
+    return {
+      labels,
+      expires: Number(expires),
+      holds: holds.map(({ endTime }) => Date.parse(endTime) / 1000),
+    };
   };
   expect((await gketest(project, 'deploy', 'held', '--ttl', '1h', ...settings)).exitCode).toBe(0);
   const before = await read();

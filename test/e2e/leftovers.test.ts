@@ -22,7 +22,9 @@ async function clusterWith(project: string, items: object[], disks: number): Pro
   const { 'gketest-wait-for': _, ...labels } = ownLabels('r1', 1);
   await sandbox.seedCluster(project, { project, labels, controlPlane: true });
   const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-  const applied = await sandbox.gketest(['kubectl', project, '--project', project, '--', 'create', '-f-'], { input });
+  const applied = await sandbox.gketest(['kubectl', project, '--project', project, '--', 'create', '-f-'], {
+    input,
+  });
   expect(applied.exitCode, applied.stderr).toBe(0);
   const provisioned = async () =>
     (await namesIn(sandbox, project)).disks.length === disks && (await balancersIn(project)).length === 1;
@@ -34,7 +36,9 @@ async function balancersIn(project: string) {
 }
 
 async function diskOfClaim(name: string): Promise<string> {
-  return (await sandbox.state()).disks.find(({ description }) => description.includes(`"${name}"`))?.name ?? '';
+  return (
+    (await sandbox.state()).disks.find(({ description }) => description.includes(`"${name}"`))?.name ?? ''
+  );
 }
 
 const names = (items: Leftover[]): string[] => items.map(({ name }) => name).sort();
@@ -43,8 +47,15 @@ test("destroy takes a cluster's load balancers and its own disks, and gc spares 
   const project = 'volumes';
   const named = { 'goog-k8s-cluster-name': project, 'goog-k8s-cluster-location': 'us-east1-b' };
   await seedDisk(sandbox, 'bound', { project });
-  await seedDisk(sandbox, 'namesake', { project, labels: { ...named, 'goog-gke-cluster-id-base32': 'earlier' } });
-  await seedDisk(sandbox, 'attached', { project, labels: { 'gketest-run': 'r1' }, users: ['zones/z/instances/vm'] });
+  await seedDisk(sandbox, 'namesake', {
+    project,
+    labels: { ...named, 'goog-gke-cluster-id-base32': 'earlier' },
+  });
+  await seedDisk(sandbox, 'attached', {
+    project,
+    labels: { 'gketest-run': 'r1' },
+    users: ['zones/z/instances/vm'],
+  });
   await seedDisk(sandbox, 'unrelated', { project });
   const items = [
     storageClass('zonal'),
@@ -72,8 +83,15 @@ test("destroy takes a cluster's load balancers and its own disks, and gc spares 
   expect(await balancersIn(project)).toEqual([]);
 
   expect((await gketest(project, 'gc', '--disks')).exitCode).toBe(0);
-  expect((await namesIn(sandbox, project)).disks).toEqual(['attached', 'bound', 'namesake', retained, 'unrelated']);
-  const seeded = (disks: typeof before) => disks.filter(({ name, boot }) => !boot && !name.startsWith('pvc-'));
+  expect((await namesIn(sandbox, project)).disks).toEqual([
+    'attached',
+    'bound',
+    'namesake',
+    retained,
+    'unrelated',
+  ]);
+  const seeded = (disks: typeof before) =>
+    disks.filter(({ name, boot }) => !boot && !name.startsWith('pvc-'));
   expect(seeded((await sandbox.state()).disks)).toEqual(seeded(before));
 });
 
@@ -107,8 +125,12 @@ test('--keep-disks holds against gc --disks, also with --no-wait', async () => {
   await clusterWithDisks('keeping', 'data');
   const { steps } = (await gketest('keeping', 'destroy', 'c', '--keep-disks', '--dry-run')).json;
   expect(steps.map(({ command }: { command: string[] }) => command[3])).toEqual(['add-labels', 'delete']);
-  expect((await gketest('keeping', 'destroy', 'c', '--keep-disks', '--no-wait')).json.status).toBe('deleting');
-  await vi.waitUntil(async () => (await namesIn(sandbox, 'keeping')).clusters.length === 0, { timeout: 60_000 });
+  expect((await gketest('keeping', 'destroy', 'c', '--keep-disks', '--no-wait')).json.status).toBe(
+    'deleting',
+  );
+  await vi.waitUntil(async () => (await namesIn(sandbox, 'keeping')).clusters.length === 0, {
+    timeout: 60_000,
+  });
   expect(names((await gketest('keeping', 'gc', '--disks')).json.leftovers.spared)).toEqual(['data']);
   expect((await namesIn(sandbox, 'keeping')).disks).toEqual(['data']);
 });

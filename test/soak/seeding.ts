@@ -17,7 +17,11 @@ export async function seedDisk(sandbox: TestSandbox, name: string, seed: DiskSee
 }
 
 /** The labels of a gketest cluster that expires in `hours`, and whose Kubernetes API is not to be used. */
-export function ownLabels(run: string, hours: number, more: Record<string, string> = {}): Record<string, string> {
+export function ownLabels(
+  run: string,
+  hours: number,
+  more: Record<string, string> = {},
+): Record<string, string> {
   return {
     'gketest-format': '1',
     'gketest-expires': String(Math.round(Date.now() / 1000 + hours * 3600)),
@@ -35,6 +39,9 @@ export async function namesIn(
 ): Promise<{ clusters: string[]; disks: string[] }> {
   const { clusters, disks } = await sandbox.state();
   const names = (items: { project: string; name: string }[]): string[] =>
-    items.filter((item) => item.project === project).map(({ name }) => name).sort();
+    items
+      .filter((item) => item.project === project)
+      .map(({ name }) => name)
+      .sort();
   return { clusters: names(clusters), disks: names(disks.filter(({ boot }) => !boot)) };
 }

@@ -3,7 +3,13 @@ const DRIVER = 'pd.csi.storage.gke.io';
 const ONE_GIB = { storage: '1Gi' };
 
 export function storageClass(name: string, more: object = {}): object {
-  return { apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', metadata: { name }, provisioner: DRIVER, ...more };
+  return {
+    apiVersion: 'storage.k8s.io/v1',
+    kind: 'StorageClass',
+    metadata: { name },
+    provisioner: DRIVER,
+    ...more,
+  };
 }
 
 /** A claim on the storage class of the same name. */
@@ -24,7 +30,12 @@ export function diskVolume(volumeHandle: string): object {
 }
 
 export function loadBalancer(name: string): object {
-  return { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec: { type: 'LoadBalancer', ports: [{ port: 80 }] } };
+  return {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: { name },
+    spec: { type: 'LoadBalancer', ports: [{ port: 80 }] },
+  };
 }
 
 export function webIngress(): object {
