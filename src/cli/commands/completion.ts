@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { parse } from 'node:path';
 import type { Command } from 'commander';
 import { packageFile } from '../../package-files.js';
-import { findOption, splitAtDashes } from '../arguments.js';
+import { commandFirst, findOption, splitAtDashes } from '../arguments.js';
 import { defineCommand } from '../define-command.js';
 import { printResult } from '../output/streams.js';
 
@@ -59,7 +59,8 @@ async function suggest(program: Command, words: string[]): Promise<void> {
     const preset = options.get('preset');
     if (preset) preset.handler = suggestPresets;
   }
-  printResult(printedBy(() => tree.parse(words)));
+  const { args } = commandFirst(program, words.slice(0, -1));
+  printResult(printedBy(() => tree.parse([...args, ...words.slice(-1)])));
 }
 
 function suggestPresets(offer: (value: string, description: string) => void): void {
