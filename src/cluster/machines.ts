@@ -102,13 +102,15 @@ export async function growGroup(session: Session, group: GroupName): Promise<voi
 }
 
 async function sendUntilDone(
-  { signal }: Session,
+  { signal, emit }: Session,
   isDone: () => Promise<boolean>,
   send: () => Promise<unknown>,
 ): Promise<void> {
   for (let attempt = 0; ; attempt++) {
+    const from = Date.now();
     try {
-      await send();
+      // These commands block until Compute Engine is done.
+      await send().finally(() => emit({ type: 'waited', on: 'gke', from, to: Date.now() }));
       return;
     } catch (error) {
       // gcloud resends on its own, so any complaint may be about a change that went through.

@@ -63,7 +63,6 @@ test.each([
   ['metadata: {startup-script: x}', "reserved by GKE. Put the script in a pool's bootstrap"],
   ['metadata: {a.b: x}', 'not a metadata key'],
   ['metadata: {a: {file: gone}}', 'gone does not exist'],
-  ['subnetwork: ci\nipRanges: {nodes: /26}', ':2: ipRanges.nodes: makes a subnet'],
   ['ipRanges: {pods: 10.8.1.0/21}', 'Write 10.8.0.0/21'],
   ['ipRanges: {pods: 10.8.0.0/21, services: 10.8.4.0/24}', 'overlaps ipRanges.pods'],
   ['location: us-east1\npools: {db: {nodeLocations: [us-west1-a]}}', 'outside the region of us-east1'],

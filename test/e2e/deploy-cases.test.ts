@@ -57,6 +57,7 @@ test('every setting reaches GKE, metadata byte for byte, and no channel turns up
     name: 'shaped',
     channel: 'none',
     network: 'ci',
+    subnetwork: 'ci-east',
     ipRanges: { nodes: '/26', pods: '/20', services: '/24' },
     labels: { team: 'storage' },
     gcloudFlags: ['--logging=SYSTEM'],
@@ -67,7 +68,11 @@ test('every setting reaches GKE, metadata byte for byte, and no channel turns up
 
   const cluster = await liveCluster(sandbox, 'shaped');
   expect(podCidr).toMatch(/\/20$/);
-  expect(cluster).toMatchObject({ network: 'ci', ipAllocationPolicy: { createSubnetwork: true } });
+  expect(cluster).toMatchObject({
+    network: 'ci',
+    subnetwork: 'ci-east',
+    ipAllocationPolicy: { createSubnetwork: true },
+  });
   const create = (await sandbox.requests()).find(
     ({ kind, body }) => kind === 'createCluster' && body.cluster.name === 'shaped',
   );

@@ -33,9 +33,8 @@ export function createClusterStep(
       ...(config.channel ? [channelFlag(config.channel)] : []),
       ...valueFlag('node-locations', config.nodeLocations?.join(',')),
       ...valueFlag('network', config.network),
-      ...valueFlag('subnetwork', config.subnetwork),
+      ...subnetFlags(config),
       ...(nodes || pods || services ? ['--enable-ip-alias'] : []),
-      ...valueFlag('create-subnetwork', nodes && `range=${nodes}`),
       ...valueFlag('cluster-ipv4-cidr', pods),
       ...valueFlag('services-ipv4-cidr', services),
       ...(config.endpoint === 'dns' ? ['--enable-dns-access'] : []),
@@ -50,6 +49,12 @@ export function createClusterStep(
     operationTypes: ['CREATE_CLUSTER'],
     sizeAfter: size,
   };
+}
+
+/** gcloud takes either a subnet that exists or one to make, which may have a name. */
+function subnetFlags({ subnetwork, ipRanges }: Config): string[] {
+  if (!ipRanges?.nodes) return valueFlag('subnetwork', subnetwork);
+  return [`--create-subnetwork=${pairs({ name: subnetwork, range: ipRanges.nodes })}`];
 }
 
 export function deleteClusterStep(context: PlanContext): Step {

@@ -1,11 +1,7 @@
 import type { Problem } from '../faults.js';
 import type { Config } from '../types.js';
 
-export function* addressProblems({ ipRanges = {}, subnetwork }: Config): Iterable<Problem> {
-  if (ipRanges.nodes && subnetwork) {
-    const message = `makes a subnet for this cluster, but subnetwork names ${subnetwork}. Remove one.`;
-    yield { path: ['ipRanges', 'nodes'], message };
-  }
+export function* addressProblems({ ipRanges = {} }: Config): Iterable<Problem> {
   const earlier: { key: string; first: number; end: number }[] = [];
   for (const [key, range] of Object.entries(ipRanges)) {
     const [address, bits] = range.split('/');
