@@ -74,9 +74,12 @@ describe('one cluster', () => {
       '--for=condition=Ready',
       '--timeout=120s',
     ]);
-    const { exitCode, stdout } = await sandbox.gketest(['check', ...BED]);
+    const { exitCode, stdout } = await sandbox.gketest(['check', ...BED, '--json']);
     expect(exitCode).toBe(1);
-    expect(String(stdout).match(/(?<=pod-not-allowed +)\S+/g)).toEqual(['default/stray', 'default/tuner']);
+    expect(JSON.parse(String(stdout)).problems).toMatchObject([
+      { kind: 'pod-not-allowed', object: 'default/stray', message: expect.stringContaining('pool scylla') },
+      { kind: 'pod-not-allowed', object: 'default/tuner' },
+    ]);
   });
 
   it('gets the S3 store, cert-manager, the operator and Manager from scylla-manager, in that order', async () => {

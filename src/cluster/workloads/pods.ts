@@ -11,7 +11,7 @@ import { type Pod, podProblem, troubledPods } from './pod-state.js';
 const TIMEOUT_MS = 15 * 60_000;
 
 /** Waits until every pod is Ready or completed. If they do not come, the error lists nodes and pods. */
-export async function waitForPods(ctx: Context, timeoutMs = TIMEOUT_MS): Promise<void> {
+export async function waitForPods(ctx: Context): Promise<void> {
   let waiting: Pod[] = [];
   const pending = async (signal: AbortSignal): Promise<string | undefined> => {
     waiting = troubledPods(await listAll<Pod>({ ...ctx, signal }, '/api/v1/pods'));
@@ -21,7 +21,7 @@ export async function waitForPods(ctx: Context, timeoutMs = TIMEOUT_MS): Promise
   };
   try {
     await step(ctx.emit, 'Waiting for pods', (progress) =>
-      pollPatiently(ctx, { what: 'pods', timeoutMs, progress }, pending),
+      pollPatiently(ctx, { what: 'pods', timeoutMs: TIMEOUT_MS, progress }, pending),
     );
   } catch (thrown) {
     // The caller's own deadline deserves the same details as ours.

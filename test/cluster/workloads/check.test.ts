@@ -4,6 +4,8 @@ import { checkCluster } from '../../../src/cluster/workloads/check.js';
 import { installWorkloads } from '../../../src/cluster/workloads/install.js';
 import { waitForPods } from '../../../src/cluster/workloads/pods.js';
 import type { Config } from '../../../src/config/types.js';
+import { GketestError } from '../../../src/errors.js';
+import type { GketestEvent } from '../../../src/events.js';
 import { eventually } from '../../sandbox/kubernetes/rig.js';
 import { configWith, node, startCluster, type TestCluster, VERSION } from './cluster.js';
 import { deployment, pod } from './manifests.js';
@@ -76,7 +78,11 @@ describe('a cluster, as it gets worse', () => {
     await eventually(async () =>
       expect(JSON.stringify(await cluster.api.get('/api/v1/events'))).toContain('homeless'),
     );
-    await expect(waitForPods(cluster.ctx, 4000)).rejects.toMatchObject({
+    const deadline = new AbortController();
+    const emit = ({ type }: GketestEvent): void => {
+      if (type === 'step-progress') deadline.abort(new GketestError('timeout', 'Time is up.'));
+    };
+    await expect(waitForPods({ ...cluster.ctx, emit, signal: deadline.signal })).rejects.toMatchObject({
       code: 'timeout',
       message: expect.stringMatching(
         /Nodes:\n {2}db-1 .*Ready[\s\S]*Pods:\n {2}default\/homeless[\s\S]*FailedScheduling/,

@@ -142,17 +142,17 @@ describe('manifests', () => {
   it('shows pods and events on a timeout, skips what comes after, and can go back to the last config', async () => {
     const good = configWith({ app: { manifest: manifest(deployment('app')) } });
     await install(good);
-    const error = await failureOf(
-      install(
-        configWith({
-          app: {
-            manifest: manifest(deployment('app', { image: 'example.test/does-not-exist' })),
-            timeout: '8s',
-          },
-          never: { manifest: manifest(configMap('never')), after: ['app'] },
-        }),
+    const broken = configWith({
+      app: { manifest: manifest(deployment('app', { image: 'example.test/does-not-exist' })), timeout: '1s' },
+      never: { manifest: manifest(configMap('never')), after: ['app'] },
+    });
+    cluster.events.splice(0);
+    const stuck = told('Deployment default/app (').then(() =>
+      eventually(async () =>
+        expect(JSON.stringify(await cluster.api.get('/api/v1/pods'))).toContain('ImagePullBackOff'),
       ),
     );
+    const error = await failureOf(install(broken, cluster.ctx, stuck));
     expect(error).toMatchObject({ code: 'timeout', hint: expect.stringContaining('addons.app.timeout') });
     expect(error.message).toMatch(
       /add-on app: Deployment default\/app[\s\S]*Pods:\n {2}default\/app-.*ImagePullBackOff/,
