@@ -10,7 +10,7 @@ import { withScope } from '../process/wait.js';
 import { execute } from './execute.js';
 import { lookFor } from './find.js';
 import { balancerSteps, removeBalancers } from './leftovers/balancers.js';
-import { diskSteps } from './leftovers/disks.js';
+import { diskSteps, orphansCommand } from './leftovers/disks.js';
 import { takeInventory } from './leftovers/inventory.js';
 import { Sweep } from './leftovers/sweep.js';
 import { deleteClusterStep } from './plan/cluster-steps.js';
@@ -103,7 +103,11 @@ async function deleteAndSweep(
     throw new GketestError('leaked', message, { hint: commandFor(session, 'destroy', cluster) });
   }
   if (!left) await forget(session, cluster);
-  const leftovers = await sweep.clear(findings);
+  const leftovers = await sweep.clear(findings).catch((error: unknown) => {
+    if (error !== session.interruption.reason) throw error;
+    const message = `Interrupted. Cluster ${name} is deleted, but its disks may still exist.`;
+    throw new GketestError('interrupted', message, { hint: orphansCommand(session) });
+  });
   return { name, status: 'deleted', ...(leftovers && { leftovers }) };
 }
 
@@ -116,24 +120,28 @@ async function prepare(
 ): Promise<{ sweep: Sweep; plan: Plan }> {
   const { gcloud, emit, signal } = session;
   const timeoutMs = hurried ? HURRIED_PATIENCE_MS : API_PATIENCE_MS;
-  const readAt = performance.now();
-  const inventory = await takeInventory(session, cluster, timeoutMs);
-  const sweep = new Sweep(session, cluster, inventory, keepDisks);
-  const balanced = inventory && inventory.balancers.length > 0;
-  if (balanced && !hurried) {
-    // A running operation may be the one that extends the cluster, which must then keep its Services.
+  let readAt = performance.now();
+  let inventory = await takeInventory(session, cluster, timeoutMs);
+  // A running operation may be the one that extends the cluster, which must then keep its Services. Or
+  // it may be what keeps the API away, and the delete would have to wait for it in any case.
+  const needsIdle = inventory ? inventory.balancers.length > 0 : cluster.status === 'RECONCILING';
+  let plan = planFor(session, cluster);
+  if (needsIdle && !hurried) {
     await step(emit, `Wait until ${cluster.name} is idle`, (progress) =>
       waitUntilIdle({ gcloud, signal, progress }, cluster),
     );
-    const plan = await replan(session);
-    if (plan.phases.length === 0) return { sweep, plan };
+    plan = await replan(session);
+    if (plan.phases.length === 0) return { sweep: new Sweep(session, cluster, inventory, keepDisks), plan };
+    readAt = performance.now();
+    inventory ??= await takeInventory(session, cluster, timeoutMs);
   }
+  const sweep = new Sweep(session, cluster, inventory, keepDisks);
   await Promise.all([
-    balanced && removeBalancers(session, inventory, { timeoutMs, wait: !hurried }),
+    inventory?.balancers.length && removeBalancers(session, inventory, { timeoutMs, wait: !hurried }),
     sweep.keepsDisks && sweep.protect(),
   ]);
   const stale = !hurried && performance.now() - readAt > STALE_MS;
-  return { sweep, plan: stale ? await replan(session) : planFor(session, cluster) };
+  return { sweep, plan: stale ? await replan(session) : plan };
 }
 
 /** A listing, which deletes that run side by side share. Only a complete one shows that a cluster is gone. */

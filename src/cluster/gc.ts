@@ -4,14 +4,13 @@ import { GketestError, messageOf } from '../errors.js';
 import { listClusters } from '../gcloud/clusters.js';
 import { listDisks } from '../gcloud/disks.js';
 import type { Cluster } from '../gcloud/replies.js';
-import { shellLine } from '../process/quote.js';
 import { sleep, withScope } from '../process/wait.js';
 import { planDeletion } from './deletion.js';
 import { deleteIf, leakOf } from './destroy.js';
 import type { GcRequest, GcResult } from './gc-report.js';
 import { expiryOf, isGketests, LABEL, runOf } from './labels.js';
 import { DISK_LABEL } from './leftovers/disk-labels.js';
-import { deleteDisks, diskSteps } from './leftovers/disks.js';
+import { deleteDisks, diskSteps, orphansCommand } from './leftovers/disks.js';
 import { judgeOrphans, type Verdict } from './leftovers/verdicts.js';
 import type { PlanReport } from './reports.js';
 import type { Session } from './session.js';
@@ -114,14 +113,7 @@ async function collectOrphans(session: Session, request: GcRequest, result: GcRe
     const scope = [...(location ? ['--location', location] : []), ...(owner ? ['--owner', owner] : [])];
     result.failed.push({
       message: `Disks could not be looked for: ${messageOf(error)}`,
-      command: shellLine([
-        ...session.program,
-        'gc',
-        '--disks',
-        '--project',
-        session.gcloud.scope.project,
-        ...scope,
-      ]),
+      command: orphansCommand(session, scope),
     });
   }
 }

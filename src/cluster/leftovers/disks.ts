@@ -92,6 +92,11 @@ async function deleteTogether(
   }
 }
 
+/** Deletes the disks whose cluster is gone. */
+export function orphansCommand({ program, gcloud }: Session, more: string[] = []): string {
+  return shellLine([...program, 'gc', '--disks', '--project', gcloud.scope.project, ...more]);
+}
+
 export function leakError(summary: string, leaks: Leak[]): GketestError {
   return new GketestError('leaked', [summary, ...leaks.map(({ message }) => message)].join('\n'), {
     hint: leaks.map(({ command }) => command).join('\n'),

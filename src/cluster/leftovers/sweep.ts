@@ -2,12 +2,11 @@ import { messageOf } from '../../errors.js';
 import { type Disk, listDisks } from '../../gcloud/disks.js';
 import { isGcloudError } from '../../gcloud/gcloud-error.js';
 import type { Cluster } from '../../gcloud/replies.js';
-import { shellLine } from '../../process/quote.js';
 import { ahead } from '../../process/wait.js';
 import type { Leftover, Leftovers } from '../reports.js';
 import type { Session } from '../session.js';
 import { idLabelsOf } from './disk-labels.js';
-import { deleteDisks, leakError, markKept } from './disks.js';
+import { deleteDisks, leakError, markKept, orphansCommand } from './disks.js';
 import type { Inventory } from './inventory.js';
 import { findNetworkLeftovers } from './network.js';
 import { judgeDisks, type Verdict } from './verdicts.js';
@@ -83,7 +82,7 @@ export class Sweep {
     if (disks.error && !isRefusal(disks.error) && !this.#keepDisks && doomed.length > 0) {
       leaks.push({
         message: `Its volumes had these disks: ${doomed.map(({ disk }) => disk.name).join(', ')}.`,
-        command: shellLine([...session.program, 'gc', '--disks', '--project', session.gcloud.scope.project]),
+        command: orphansCommand(session),
       });
     }
     if (leaks.length > 0)
