@@ -81,6 +81,10 @@ async function play(stage: Stage, act: Act): Promise<Ending> {
   if (exitCode !== 0 && !killed && faults.length === 0)
     violations.push(`${verb} exited ${exitCode} with no fault`);
   await sandbox.clearFaults();
+  // Stands for the `gcloud auth login` that the error asks for.
+  if (faults.some(({ kind }) => kind === 'login-expired')) {
+    await sandbox.gcloud(['config', 'config-helper', '--force-auth-refresh']);
+  }
   // After a kill, the next command meets the operations that are still running.
   if (exitCode === 0 || verb === 'run') {
     await poll({ what: 'operations to end', ...PATIENCE }, async () => {
