@@ -13,6 +13,7 @@ import { register as list } from './commands/list.js';
 import { register as logs } from './commands/logs.js';
 import { register as node } from './commands/node.js';
 import { register as resize } from './commands/resize.js';
+import { register as run } from './commands/run.js';
 import { register as sandbox } from './commands/sandbox.js';
 import { register as status } from './commands/status.js';
 import { register as upgrade } from './commands/upgrade.js';
@@ -36,6 +37,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   validate,
   node,
   check,
+  run,
   gc,
   extend,
   logs,

@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { madeUpName } from '../config/names.js';
 import type { Config } from '../config/types.js';
 import { toGketestError } from '../errors.js';
-import type { Place } from '../gcloud/clusters.js';
 import { withScope } from '../process/wait.js';
 import { serverOf, shareCredentials } from './connect.js';
 import { createCluster } from './create.js';
@@ -24,8 +23,6 @@ import { assertUsable, nameTaken, unapplied, updateCluster } from './update.js';
 export interface DeploySettings extends Permissions, RemainsOptions {
   /** Refuse a name that exists. */
   exclusive?: boolean | undefined;
-  /** Told before each create request leaves, with the `gketest-run` label that it carries. */
-  onCreating?: ((place: Place, run: string) => void | Promise<void>) | undefined;
 }
 
 export interface Deployment extends Settled {
@@ -110,10 +107,7 @@ async function createSomewhere(
         owner: session.owner,
         run: remains.run,
         exclusive: settings.exclusive,
-        onSending: () => {
-          remains.creating(place);
-          return settings.onCreating?.(place, remains.run);
-        },
+        onSending: () => remains.creating(place),
         onAccepted: () => remains.createAccepted(),
       });
     try {
@@ -139,7 +133,7 @@ async function createSomewhere(
         type: 'warning',
         message: `${toGketestError(error).message}\nTrying ${left[0]} instead.`,
       });
-      remains.abandon();
+      remains.abandon(error);
     }
   }
 }

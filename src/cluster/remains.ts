@@ -1,13 +1,16 @@
-import { GketestError, messageOf } from '../errors.js';
+import { GketestError, messageOf, toGketestError } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
 import { shellLine } from '../process/quote.js';
+import { Abandoned } from './abandoned.js';
 import { destroyOwn } from './destroy.js';
 import { execute } from './execute.js';
+import { AttemptTimeout } from './fallback.js';
 import { lookFor } from './find.js';
 import { saveLogs } from './logs.js';
 import { waitOutOperations } from './observe.js';
 import type { Plan, Step } from './plan/plan.js';
 import { deletePoolStep } from './plan/pool-steps.js';
+import type { Reaper } from './reaper.js';
 import { commandFor, planContext, type Session } from './session.js';
 
 export interface RemainsOptions {
@@ -16,6 +19,10 @@ export interface RemainsOptions {
   artifacts?: string | undefined;
   /** The arguments that named the config, for the command that resumes. */
   resumeArguments?: string[] | undefined;
+  /** Holds a claim on each cluster from before its create request until it is deleted or kept. */
+  guard?: Reaper | undefined;
+  /** Told when a failure leaves a cluster that `keepOnFailure` asked for. */
+  onKept?: ((place: Place) => void) | undefined;
 }
 
 interface Subject {
@@ -24,33 +31,30 @@ interface Subject {
   state: 'found' | 'sent' | 'accepted';
 }
 
-interface Leak {
-  message: string;
-  command: string;
-}
-
 /** Keeps track of what one deploy may have left in the cloud, and clears it away if the deploy fails. */
 export class Remains {
   readonly run: string;
   readonly #session: Session;
   readonly #options: RemainsOptions;
-  #subject: Subject | undefined;
-  #refusedOutright = false;
+  readonly #abandoned: Abandoned;
   readonly #newPools = new Set<string>();
-  readonly #abandoned = new Map<Place, Promise<Leak | undefined>>();
+  #subject: Subject | undefined;
 
   constructor(session: Session, run: string, options: RemainsOptions) {
     this.run = run;
     // A deadline that has passed must not stop the cleaning up.
     this.#session = { ...session, signal: session.interruption };
     this.#options = options;
+    this.#abandoned = new Abandoned(this.#session, options.guard);
   }
 
   found({ name, location }: Place): void {
     this.#subject = { place: { name, location }, state: 'found' };
   }
 
-  creating(place: Place): void {
+  /** The create request leaves once this has resolved. */
+  async creating(place: Place): Promise<void> {
+    await this.#options.guard?.claim({ place, run: this.run, inFlight: true });
     this.#subject = { place, state: 'sent' };
   }
 
@@ -63,65 +67,70 @@ export class Remains {
   }
 
   /** Starts deleting the cluster in hand, while the caller goes on to another location. */
-  abandon(): void {
+  abandon(error: unknown): void {
     const subject = this.#subject;
     this.#subject = undefined;
-    if (subject) this.#abandoned.set(subject.place, this.#deleteCluster(subject));
+    if (!subject || subject.state === 'found') return;
+    const timedOut = error instanceof AttemptTimeout;
+    const claim = { place: subject.place, run: this.run, inFlight: timedOut };
+    if (timedOut) this.#abandoned.addBusy(claim);
+    else
+      this.#abandoned.add(claim, (session) => this.#deleteCluster(session, subject, toGketestError(error)));
   }
 
+  /** A deploy that has leaked has failed, and `afterFailure` lists the leaks. */
   async awaitAbandoned(): Promise<void> {
-    const leaks = await this.#leaksOfAbandoned();
+    const leaks = await this.#abandoned.leaks();
     this.#session.signal.throwIfAborted();
-    if (leaks.length > 0)
-      throw leaked('The cluster is up, but cleaning up an earlier location failed.', leaks);
+    if (leaks.length > 0) throw new GketestError('failed', 'Cleaning up an earlier location failed.');
   }
 
   /** Cleans up, and returns the error to report. */
   async afterFailure(error: GketestError): Promise<GketestError> {
     const subject = this.#subject;
     const { signal } = this.#session;
-    this.#refusedOutright = error.code !== 'timeout';
     const ownLeak = subject && !signal.aborted ? await this.#cleanUp(subject, error) : undefined;
-    const leaks = [...(ownLeak ? [ownLeak] : []), ...(await this.#leaksOfAbandoned())];
-    if (signal.aborted) return this.#interrupted(error);
-    return leaks.length > 0 && error.code !== 'leaked' ? leaked(error.message, leaks, error) : error;
+    const earlierLeaks = await this.#abandoned.leaks();
+    if (signal.aborted) return withLeaks(this.#interrupted(error), earlierLeaks);
+    return withLeaks(error, [...(ownLeak ? [ownLeak] : []), ...earlierLeaks]);
   }
 
-  async #cleanUp(subject: Subject, error: GketestError): Promise<Leak | undefined> {
+  async #cleanUp(subject: Subject, error: GketestError): Promise<GketestError | undefined> {
     const { place, state } = subject;
-    const { artifacts, keepOnFailure } = this.#options;
-    const { emit } = this.#session;
+    const { artifacts, keepOnFailure, guard, onKept } = this.#options;
+    const session = this.#session;
+    if (keepOnFailure) {
+      await guard?.drop(place);
+      // Only GKE's refusal shows that a request which was sent made no cluster.
+      if (state === 'accepted' || (state === 'sent' && error.code === 'timeout')) {
+        noteKept(session, place);
+        onKept?.(place);
+      }
+    }
     const untouched = state === 'sent' || ['refused', 'bad-input'].includes(error.code);
-    if (artifacts && !untouched) {
-      await saveLogs(this.#session, place, artifacts).catch((failure: unknown) => {
-        emit({ type: 'warning', message: `No diagnostics were saved: ${messageOf(failure)}` });
-      });
+    if (artifacts && !untouched) await saveArtifacts(session, place, artifacts);
+    if (keepOnFailure) return undefined;
+    return state === 'found' ? this.#deleteBrokenPools(place) : this.#deleteCluster(session, subject, error);
+  }
+
+  async #deleteCluster(
+    session: Session,
+    { place, state }: Subject,
+    cause: GketestError,
+  ): Promise<GketestError | undefined> {
+    try {
+      await destroyOwn(session, place, this.run);
+    } catch (error) {
+      // What refused the create, such as a missing login, also refuses the look.
+      const refusedOutright = state === 'sent' && cause.code !== 'timeout';
+      if (!refusedOutright) return toGketestError(error);
     }
-    if (!keepOnFailure)
-      return state === 'found' ? this.#deleteBrokenPools(place) : this.#deleteCluster(subject);
-    if (state === 'accepted') {
-      emit({
-        type: 'note',
-        message: `The cluster is kept. Remove it with: ${commandFor(this.#session, 'destroy', place)}`,
-      });
-    }
+    await this.#options.guard?.drop(place);
     return undefined;
   }
 
-  async #deleteCluster({ place, state }: Subject): Promise<Leak | undefined> {
-    try {
-      await destroyOwn(this.#session, place, this.run);
-      this.#abandoned.delete(place);
-      return undefined;
-    } catch (error) {
-      // What refused the create, such as a missing login, also refuses the look.
-      if (state === 'sent' && this.#refusedOutright) return undefined;
-      return { message: messageOf(error), command: commandFor(this.#session, 'destroy', place) };
-    }
-  }
-
   /** A failed creation may leave part of a pool, whose machines are billed. */
-  async #deleteBrokenPools(place: Place): Promise<Leak | undefined> {
+  async #deleteBrokenPools(place: Place): Promise<GketestError | undefined> {
     if (this.#newPools.size === 0) return undefined;
     const stepFor = (name: string): Step =>
       deletePoolStep(planContext(this.#session, place), name, 'whose creation failed');
@@ -134,42 +143,42 @@ export class Remains {
       await waitOutOperations(this.#session, place);
       await execute(this.#session, { place, ...(await replan(this.#session)), replan });
       return undefined;
-    } catch (error) {
-      const command = [...this.#newPools].map((name) => shellLine(stepFor(name).command)).join('\n');
-      return { message: `What is left of new pools could not be deleted: ${messageOf(error)}`, command };
+    } catch (cause) {
+      const hint = [...this.#newPools].map((name) => shellLine(stepFor(name).command)).join('\n');
+      const message = `What is left of new pools could not be deleted: ${messageOf(cause)}`;
+      return new GketestError('leaked', message, { hint, cause });
     }
   }
 
-  async #leaksOfAbandoned(): Promise<Leak[]> {
-    return (await Promise.all(this.#abandoned.values())).filter((leak) => leak !== undefined);
-  }
-
   #interrupted(cause: GketestError): GketestError {
-    const subject = this.#subject;
-    const places = [...(subject ? [subject.place] : []), ...this.#abandoned.keys()];
-    if (places.length === 0)
+    if (!this.#subject)
       return new GketestError('interrupted', 'Interrupted. Nothing was created.', { cause });
-    const states = places.map((place) => {
-      const certain = place === subject?.place && subject.state !== 'sent';
-      return `Cluster ${place.name} in ${place.location} ${certain ? 'is kept' : 'may exist'}`;
-    });
-    const resume =
-      subject && commandFor(this.#session, 'deploy', subject.place, this.#options.resumeArguments);
-    const destroys = places.map((place) => `Destroy: ${commandFor(this.#session, 'destroy', place)}`);
-    return new GketestError(
-      'interrupted',
-      `Interrupted. ${states.join('. ')}, and GKE finishes what it has started.`,
-      {
-        hint: [...(resume ? [`Resume:  ${resume}`] : []), ...destroys].join('\n'),
-        cause,
-      },
-    );
+    const { place, state } = this.#subject;
+    const fate = state === 'sent' ? 'may exist' : 'is kept';
+    const message = `Interrupted. Cluster ${place.name} in ${place.location} ${fate}, and GKE finishes what it has started.`;
+    const resume = commandFor(this.#session, 'deploy', place, this.#options.resumeArguments);
+    const hint = `Resume:  ${resume}\nDestroy: ${commandFor(this.#session, 'destroy', place)}`;
+    return new GketestError('interrupted', message, { hint, cause });
   }
 }
 
-function leaked(message: string, leaks: Leak[], cause?: unknown): GketestError {
-  return new GketestError('leaked', [message, ...leaks.map((leak) => leak.message)].join('\n'), {
-    hint: leaks.map(({ command }) => command).join('\n'),
-    cause,
+/** Never throws: the cleaning up that follows matters more. */
+export async function saveArtifacts(session: Session, place: Place, folder: string): Promise<void> {
+  await saveLogs(session, place, folder).catch((failure: unknown) => {
+    session.emit({ type: 'warning', message: `No diagnostics were saved: ${messageOf(failure)}` });
+  });
+}
+
+export function noteKept(session: Session, place: Place): void {
+  const message = `The cluster is kept. Remove it with: ${commandFor(session, 'destroy', place)}`;
+  session.emit({ type: 'warning', message });
+}
+
+/** A leak outranks the failure that led to it. */
+export function withLeaks(error: GketestError, leaks: GketestError[]): GketestError {
+  if (leaks.length === 0) return error;
+  return new GketestError('leaked', [error, ...leaks].map(({ message }) => message).join('\n'), {
+    hint: leaks.map(({ hint }) => hint).join('\n'),
+    cause: error,
   });
 }
