@@ -110,7 +110,7 @@ export class Kube {
     const { signal, timeoutMs = STABLE_TIMEOUT_MS } = options;
     const { stableProbes } = rateLimitOf(this.#site, this.#ref);
     let renewed = false;
-    return step(this.#site.emit, 'Waiting for a stable API', (progress) =>
+    return step(this.#site.emit, 'Wait for a stable API', (progress) =>
       waitForGoodProbes(
         { name: this.#ref.name, stableProbes, timeoutMs, signal, progress },
         async (inner) => {
