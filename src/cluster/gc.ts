@@ -16,7 +16,7 @@ import type { PlanReport } from './reports.js';
 import type { Session } from './session.js';
 
 /** Few, so that each delete follows closely on the read that allowed it. GKE then works on all at once. */
-const STARTS_AT_ONCE = 4;
+const STARTS_AT_ONCE = 8;
 /** A busy cluster gives up its turn after this long, and goes on waiting beside the others. */
 const TURN_MS = 30_000;
 

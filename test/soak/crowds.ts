@@ -12,16 +12,24 @@ const GCLOUD_LIMIT = 14;
 const LOCATIONS = ['us-east1-b', 'us-east1-c', 'us-central1-a', 'europe-west1'];
 const project = `crowd-${process.pid}`;
 
+/** Each gcloud is a process group, since its launcher script starts other programs. */
+async function gcloudGroups(): Promise<Set<number>> {
+  const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pgid=,args='], { lines: true });
+  const lines = stdout.filter((line) => line.includes('gcloud') && line.includes(`--project=${project} `));
+  return new Set(lines.map((line) => Number.parseInt(line, 10)));
+}
+
 /** Counts the project's gcloud processes in the system's own table while `work` runs. */
 async function withPeak<T>(work: Promise<T>): Promise<{ result: T; peak: number }> {
-  let peak = 0;
   const ended = work.then(() => true);
+  let peak = 0;
+  let earlier = new Set<number>();
   do {
-    const { stdout } = await execa('ps', ['-A', '-ww', '-o', 'pgid=,args='], { lines: true });
-    const lines = stdout.filter((line) => line.includes('gcloud') && line.includes(`--project=${project}`));
-    // Each gcloud is a process group: its launcher script starts helpers.
-    peak = Math.max(peak, new Set(lines.map((line) => Number.parseInt(line, 10))).size);
-  } while (!(await Promise.race([ended, sleep(300)])));
+    // One scan can show both a process and its successor. Those in two scans in a row did run together.
+    const groups = await gcloudGroups();
+    peak = Math.max(peak, [...groups].filter((group) => earlier.has(group)).length);
+    earlier = groups;
+  } while (!(await Promise.race([ended, sleep(250)])));
   return { result: await work, peak };
 }
 
