@@ -1,12 +1,14 @@
 import type { Config } from '../config/types.js';
-import { toGketestError } from '../errors.js';
+import { GketestError, toGketestError } from '../errors.js';
+import type { Place } from '../gcloud/clusters.js';
 import { GcloudError } from '../gcloud/gcloud-error.js';
+import type { Cluster } from '../gcloud/replies.js';
 import { connectIfPossible } from './connect.js';
 import { newRunId } from './deploy.js';
 import { execute } from './execute.js';
 import { accessOf } from './labels.js';
 import { requireObserved, waitOutOperations } from './observe.js';
-import { inTurn, type Observed, type Plan } from './plan/plan.js';
+import { inTurn, type Observed, type Plan, type Step } from './plan/plan.js';
 import { createPoolStep } from './plan/pool-steps.js';
 import { wantedPool } from './plan/update.js';
 import { checkPlan } from './preflight.js';
@@ -45,20 +47,36 @@ export async function addPool(
     await execute(session, { place: cluster, ...plan, replan, wait });
     return undefined;
   }
+  return clearingBrokenPools(session, cluster, async (remains) => {
+    const onAccepted = (step: Step): void => remains.stepAccepted(step);
+    return infoOf(session, await updateCluster(session, config, { observed, planFor, onAccepted }));
+  });
+}
+
+async function clearingBrokenPools<T>(
+  session: Session,
+  place: Place,
+  work: (remains: Remains) => Promise<T>,
+): Promise<T> {
   const remains = new Remains(session, newRunId(), {});
-  remains.found(cluster);
+  remains.found(place);
   try {
-    return infoOf(
-      session,
-      await updateCluster(session, config, {
-        observed,
-        planFor,
-        onAccepted: (step) => remains.stepAccepted(step),
-      }),
-    );
+    return await work(remains);
   } catch (error) {
     throw await remains.afterFailure(toGketestError(error));
   }
+}
+
+/** Throws for a pool that is broken, or that was asked for and never came. */
+function assertPoolsCame({ nodePools }: Cluster, asked: string[]): void {
+  const broken = nodePools.find(({ status }) => status === 'ERROR');
+  if (broken)
+    throw new GcloudError(`Pool ${broken.name} is broken:`, broken.statusMessage ?? 'Its status is ERROR.');
+  const missing = asked.find((name) => !nodePools.some((pool) => pool.name === name));
+  if (!missing) return;
+  throw new GketestError('failed', `GKE accepted pool ${missing}, but did not make it.`, {
+    hint: 'The reason is in the operations that `gketest logs` saves.',
+  });
 }
 
 /** Waits under one pause for every pool, then installs what `config`'s pools ask for. */
@@ -73,13 +91,16 @@ export async function waitUntilReady(
     pause: `waiting for the pools of ${cluster.name}`,
     waitFor: accessOf(cluster).waitFor,
   };
-  const settled = await changeAndSettle(session, settling, async () => {
-    await waitOutOperations(session, cluster);
-    const after = await requireObserved(session, cluster);
-    const broken = after.cluster.nodePools.find(({ status }) => status === 'ERROR');
-    if (broken)
-      throw new GcloudError(`Pool ${broken.name} is broken:`, broken.statusMessage ?? 'Its status is ERROR.');
-    return { expectations: expectationsOf(after), cluster: after.cluster };
+  const asked = Object.keys(config.pools);
+  const settled = await clearingBrokenPools(session, cluster, (remains) => {
+    for (const pool of asked)
+      remains.stepAccepted(createPoolStep(planContext(session, cluster), pool, {}, 1));
+    return changeAndSettle(session, settling, async () => {
+      await waitOutOperations(session, cluster);
+      const after = await requireObserved(session, cluster);
+      assertPoolsCame(after.cluster, asked);
+      return { expectations: expectationsOf(after), cluster: after.cluster };
+    });
   });
   const { site, emit, signal } = session;
   if (kube)

@@ -3,20 +3,20 @@ import type { Config } from '../config/types.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { warmToken } from '../kube/credentials.js';
-import { sideBySide } from '../process/wait.js';
+import { gate, sideBySide } from '../process/wait.js';
 import { execute } from './execute.js';
 import { requireCluster } from './find.js';
 import { runOf } from './labels.js';
-import { observe } from './observe.js';
+import { observe, requireObserved } from './observe.js';
 import { type Creation, planCreation } from './plan/create.js';
-import { type Plan, stepsOf } from './plan/plan.js';
+import { type Observed, type Plan, stepsOf } from './plan/plan.js';
 import { planUpdate } from './plan/update.js';
 import { checkPlan } from './preflight.js';
 import { provision } from './provision.js';
 import type { Expectation } from './readiness.js';
 import { planContext, type Session } from './session.js';
 import type { Settled } from './settle.js';
-import { assertUsable, nameTaken } from './update.js';
+import { assertUsable, nameTaken, updateCluster } from './update.js';
 
 export interface CreateOptions extends Creation {
   /** Refuse a cluster of this name that another call made in the meantime, rather than finish it. */
@@ -37,17 +37,16 @@ export async function createCluster(
   await checkPlan(session, config, plan);
   for (const message of plan.notes) session.emit({ type: 'note', message });
 
+  let overtaken = false;
   const replan = async (inner: Session): Promise<Plan> => {
     const { observed } = await observe(inner, place);
     if (!observed) return plan;
-    if (options.exclusive && runOf(observed.cluster) !== options.run) throw nameTaken(observed.cluster);
+    overtaken = runOf(observed.cluster) !== options.run;
+    if (overtaken && options.exclusive) throw nameTaken(observed.cluster);
     assertUsable(inner, observed.cluster);
     return planUpdate(planContext(inner, place), config, observed, { replace: true, prune: 'ignore' });
   };
-  let accepted = (): void => {};
-  const acceptance = new Promise<void>((resolve) => {
-    accepted = resolve;
-  });
+  const { opened: acceptance, open: accepted } = gate();
   const onAccepted = (): void => {
     options.onAccepted();
     accepted();
@@ -63,6 +62,12 @@ export async function createCluster(
       acceptance.then(() => (config.waitFor === 'none' ? undefined : warmToken(session.site, signal))),
   ]);
 
+  if (overtaken) {
+    // Another call made the cluster first, perhaps from another config.
+    const planFor = (observed: Observed): Plan =>
+      planUpdate(planContext(session, place), config, observed, {});
+    return updateCluster(session, config, { observed: await requireObserved(session, place), planFor });
+  }
   return provision(session, config, {
     place,
     phases: plan.phases.slice(1),

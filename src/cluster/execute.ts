@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import { GketestError } from '../errors.js';
 import { type Progress, step as reportStep } from '../events.js';
 import { carryOut } from '../gcloud/change.js';
 import type { Place } from '../gcloud/clusters.js';
@@ -27,16 +28,36 @@ const MINUTES_PER_NODE = 15;
 /** Runs phases one after another, and the sequences of each side by side. */
 export async function execute(session: Session, execution: Execution): Promise<void> {
   const slots = new PQueue({ concurrency: OPERATIONS_AT_ONCE });
-  for (const phase of execution.phases) {
-    const tasks = phase.map((sequence) => async (signal: AbortSignal) => {
-      for (const step of sequence) await slots.add(() => runStep({ ...session, signal }, execution, step));
-    });
-    await sideBySide(session.signal, tasks);
+  let changed = false;
+  const onAccepted = (step: Step): void => {
+    changed = true;
+    execution.onAccepted?.(step);
+  };
+  const runSequence = async (sequence: Step[], signal: AbortSignal): Promise<void> => {
+    for (const [index, step] of sequence.entries()) {
+      await slots.add(() => {
+        // A pool that was deleted to be replaced is made again, whatever has failed beside it.
+        if (!(step.inseparable && sequence[index - 1]?.pool === step.pool)) signal.throwIfAborted();
+        const own = step.inseparable ? session.interruption : signal;
+        return runStep({ ...session, signal: own }, { ...execution, onAccepted }, step);
+      });
+    }
+  };
+  try {
+    for (const phase of execution.phases) {
+      await sideBySide(
+        session.signal,
+        phase.map((sequence) => (signal: AbortSignal) => runSequence(sequence, signal)),
+      );
+    }
+  } catch (error) {
+    // `bad-input` promises that nothing was changed.
+    if (!changed || !(error instanceof GketestError) || error.code !== 'bad-input') throw error;
+    throw new GketestError('failed', error.message, { hint: error.hint, cause: error });
   }
 }
 
 async function runStep(session: Session, execution: Execution, step: Step): Promise<void> {
-  session.signal.throwIfAborted();
   const { place, replan, wait } = execution;
   const started = performance.now();
   const deadline = {

@@ -47,7 +47,7 @@ export async function findMachine(
     );
   for (const { pool, group } of candidates) {
     const instances = await listInstances(gcloud, group, signal);
-    const siblings = instances.map((instance) => instance.name);
+    const siblings = instances.filter(({ leaving }) => !leaving).map((instance) => instance.name);
     if (instances.some((instance) => instance.name === name && !instance.leaving))
       return { name, pool, group, siblings };
   }

@@ -19,7 +19,10 @@ export function observe(
     const groups = ahead(listGroups({ ...session, signal }, target.name));
     const { cluster, elsewhere } = await lookFor(session, target);
     if (!cluster) return { elsewhere };
-    return { observed: { cluster, sizes: await sizesFrom(session, cluster, await groups) } };
+    const listed = await groups;
+    return {
+      observed: { cluster, sizes: await sizesFrom(session, cluster, listed), counted: listed.length === 0 },
+    };
   });
 }
 

@@ -1,16 +1,18 @@
 import type { Config } from '../config/types.js';
 import type { Cluster } from '../gcloud/replies.js';
-import { abortable, ahead, sideBySide, withScope } from '../process/wait.js';
+import { abortable, ahead, gate, sideBySide, withScope } from '../process/wait.js';
 import { bindAdmin } from './admin-binding.js';
 import { connect, serverOf } from './connect.js';
 import { type Execution, execute } from './execute.js';
 import { accessOf } from './labels.js';
-import { stepsOf } from './plan/plan.js';
+import { type Step, stepsOf } from './plan/plan.js';
 import { waitingOnNodes } from './readiness.js';
 import type { Session } from './session.js';
 import { changeAndSettle, type Outcome, type Settled } from './settle.js';
 import { installWorkloads } from './workloads/install.js';
 import { waitForPods } from './workloads/pods.js';
+
+const ENDPOINT_STEP = 'update/endpoint';
 
 export interface Provisioning extends Execution {
   /** The cluster before these phases. It is read while they start. */
@@ -31,10 +33,13 @@ export function provision(outer: Session, config: Config, provisioning: Provisio
   const pause = stepsOf(provisioning).some(({ harmless }) => !harmless)
     ? `changing the pools of ${place.name}`
     : undefined;
-  let onNodesReady = (): void => {};
-  const nodesReady = new Promise<void>((resolve) => {
-    onNodesReady = resolve;
-  });
+  const { opened: nodesReady, open: onNodesReady } = gate();
+  // A new endpoint has its name before it answers.
+  const endpoint = gate();
+  if (!stepsOf(provisioning).some(({ id }) => id === ENDPOINT_STEP)) endpoint.open();
+  const onDone = ({ id }: Step): void => {
+    if (id === ENDPOINT_STEP) endpoint.open();
+  };
 
   return withScope(outer.signal, async ({ signal }) => {
     const session = { ...outer, signal };
@@ -50,7 +55,7 @@ export function provision(outer: Session, config: Config, provisioning: Provisio
       async (inner) => {
         const side = { ...session, signal: inner };
         settled = await changeAndSettle(side, { place, pause, waitFor, onNodesReady }, async () => {
-          await execute(side, provisioning);
+          await execute(side, { ...provisioning, onDone });
           await connected;
           return provisioning.outcome(side, await before);
         });
@@ -60,6 +65,7 @@ export function provision(outer: Session, config: Config, provisioning: Provisio
         if (!kube || waitFor === 'none') return;
         const side = { ...session, signal: inner };
         const context = { kube, env: session.site.env, emit: session.emit, signal: inner };
+        await abortable(endpoint.opened, inner);
         await bindAdmin(side, kube);
         await waitingOnNodes(side, async () => {
           await installWorkloads(config, context, { nodesReady });

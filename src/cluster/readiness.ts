@@ -89,7 +89,9 @@ export async function waitForNodes(
 function following(expectations: Expectation[], observed: Observed): Expectation[] {
   const live = new Map(expectationsOf(observed).map((expectation) => [expectation.pool, expectation]));
   return expectations.flatMap((expectation) => {
-    if (expectation.follows === 'pinned') return expectation;
+    // A count of Nodes would lower a fixed pool's target to whatever has registered so far.
+    if (expectation.follows === 'pinned' || (expectation.follows === 'fixed' && observed.counted))
+      return expectation;
     // The autoscaler deletes the pools that it provisioned.
     const current = live.get(expectation.pool);
     return current ? { ...current, version: expectation.version } : [];

@@ -1,9 +1,12 @@
+import { join } from 'node:path';
 import { GketestError, toGketestError } from '../errors.js';
 import { step } from '../events.js';
 import { listInstances, readTargetSize } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
+import { clusterFolder } from '../kube/cluster-folder.js';
 import type { Kube } from '../kube/kube.js';
 import { listNodes } from '../kube/nodes.js';
+import { withFileLock } from '../process/file-lock.js';
 import { shellLine } from '../process/quote.js';
 import { poll } from '../process/wait.js';
 import { connect } from './connect.js';
@@ -18,7 +21,9 @@ import {
 import { isUsable, waitingOnNodes } from './readiness.js';
 import type { NodeReplacement, PlanReport } from './reports.js';
 import type { ReplaceSettings } from './requests.js';
-import { assertMayChange, deadlineMs, type Session } from './session.js';
+import { assertMayChange, deadlineMs, refOf, type Session } from './session.js';
+
+const LOCK_STALE_MS = 5 * 60_000;
 
 function drainArguments(node: string): string[] {
   return ['drain', node, '--ignore-daemonsets', '--delete-emptydir-data', '--force'];
@@ -74,16 +79,35 @@ export async function replaceNode(
   { drain, wait }: ReplaceSettings,
 ): Promise<NodeReplacement> {
   const { emit, signal } = session;
-  const { kube, machine } = await locate(session, cluster, name);
-  const { group } = machine;
   if (drain) {
+    const { kube } = await locate(session, cluster, name);
     const options = { signal, retry: true, timeoutMs: deadlineMs(session, 60) };
     await step(emit, `Drain node ${name}`, () => kube.kubectl(drainArguments(name), options));
   }
+  await connect(session, cluster);
+  // Two replacements side by side would read the same size and grow the group only once.
+  const lock = join(clusterFolder(session.site, refOf(session, cluster)), 'machines.lock');
+  const { kube, machine, named } = await withFileLock(lock, { staleMs: LOCK_STALE_MS, signal }, async () => {
+    const found = await locate(session, cluster, name);
+    await swap(session, found.kube, found.machine);
+    return { ...found, named: await newMachine(session, found.machine) };
+  });
+  const newNode = wait === false ? named : await waitForNewNode(session, kube, machine, named);
+  return {
+    name: cluster.name,
+    pool: machine.pool,
+    zone: machine.group.zone,
+    oldNode: name,
+    newNode: newNode ?? null,
+  };
+}
+
+async function swap(session: Session, kube: Kube, machine: Machine): Promise<void> {
+  const { name, group } = machine;
   try {
-    await step(emit, `Delete machine ${name}`, () => deleteMachine(session, machine));
+    await step(session.emit, `Delete machine ${name}`, () => deleteMachine(session, machine));
     await removeNode(session, kube, name);
-    await step(emit, `Add a machine to ${group.name}`, () => growGroup(session, group));
+    await step(session.emit, `Add a machine to ${group.name}`, () => growGroup(session, group));
   } catch (cause) {
     const { code, message } = toGketestError(cause);
     throw new GketestError(code, `${message}\nPool ${machine.pool} may be one node short in ${group.zone}.`, {
@@ -91,15 +115,6 @@ export async function replaceNode(
       cause,
     });
   }
-  const newNode =
-    wait === false ? await newMachine(session, machine) : await waitForNewNode(session, kube, machine);
-  return {
-    name: cluster.name,
-    pool: machine.pool,
-    zone: group.zone,
-    oldNode: name,
-    newNode: newNode ?? null,
-  };
 }
 
 function removeNode({ emit, signal }: Session, kube: Kube, name: string): Promise<unknown> {
@@ -116,8 +131,13 @@ async function newMachine(
   return instances.find(({ name, leaving }) => name && !leaving && !siblings.includes(name))?.name;
 }
 
-async function waitForNewNode(session: Session, kube: Kube, machine: Machine): Promise<string | undefined> {
-  let name: string | undefined;
+async function waitForNewNode(
+  session: Session,
+  kube: Kube,
+  machine: Machine,
+  named: string | undefined,
+): Promise<string | undefined> {
+  let name = named;
   const pending = async (signal: AbortSignal): Promise<string | undefined> => {
     name ??= await newMachine({ ...session, signal }, machine);
     if (!name) return `${machine.group.name} has no new machine yet`;

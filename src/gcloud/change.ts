@@ -56,20 +56,19 @@ export async function carryOut(waiting: Waiting, request: ChangeRequest): Promis
       request.onAccepted?.();
       if (printsOperation(command)) operation = parseReply(reply, operationReply);
     } catch (error) {
-      if (isGcloudError(error, 'operation-cap', 'rate-limit')) {
-        progress(
-          error.kind === 'rate-limit' ? 'GKE asks for fewer requests' : 'GKE runs too many operations',
-        );
-        await sleep(backoffMs(attempt, 2000), signal);
-      } else if (isGcloudError(error, 'busy', 'unknown-outcome', 'exists', 'absent')) {
-        if (error.kind === 'unknown-outcome') request.onAccepted?.();
-        const times = (seen.get(error.kind) ?? 0) + 1;
-        if (times > (RESENDS[error.kind] ?? Number.POSITIVE_INFINITY)) throw error;
-        seen.set(error.kind, times);
-        if (await lookBack(waiting, request, since, attempt)) return;
-      } else {
+      if (!isGcloudError(error, 'operation-cap', 'rate-limit', 'busy', 'unknown-outcome', 'exists', 'absent'))
         throw error;
+      const { kind } = error;
+      if (kind === 'unknown-outcome') request.onAccepted?.();
+      const times = (seen.get(kind) ?? 0) + 1;
+      if (times > (RESENDS[kind] ?? Number.POSITIVE_INFINITY)) throw error;
+      seen.set(kind, times);
+      if (kind === 'operation-cap' || kind === 'rate-limit') {
+        progress(kind === 'rate-limit' ? 'GKE asks for fewer requests' : 'GKE runs too many operations');
+        await sleep(backoffMs(attempt, 2000), signal);
       }
+      // Even a rate limit may have hit only the read that gcloud makes after an accepted change.
+      if (kind !== 'operation-cap' && (await lookBack(waiting, request, since, attempt))) return;
       command = await request.reconsider();
       continue;
     }
@@ -95,6 +94,7 @@ async function lookBack(
   const { location, operation: pattern } = request;
   const operations = await watcherFor(waiting.gcloud, location).list(waiting.signal);
   const own = newestMatch(operations, pattern);
+  if (own && startOf(own) >= since) request.onAccepted?.();
   if (own && !isDone(own) && request.wait === false) return true;
   const running = runningOn(operations, pattern.cluster).filter((operation) => {
     const { pool } = targetOf(operation);

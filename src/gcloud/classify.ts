@@ -43,6 +43,8 @@ const PATTERNS: [FailureKind, RegExp][] = [
     'invalid',
     /auto_\w+ cannot be false when release_channel|must be less than \d+ (characters|bytes)|invalid (value for )?field|invalid node config|unrecognized arguments|argument --[\w-]+:/i,
   ],
+  // A token that could not be refreshed for this reason says nothing about the login.
+  ['unknown-outcome', /network connectivity issues|max retries exceeded|connection (aborted|reset)/i],
   [
     'login',
     /reauthentication (failed|required)|problem refreshing your current auth tokens|do not currently have an active account|does not have any valid credentials|failed to impersonate|code=401|UNAUTHENTICATED/i,

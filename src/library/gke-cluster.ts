@@ -107,7 +107,7 @@ export class GkeCluster implements AsyncDisposable {
   ): Promise<Report.PlanReport> {
     const target = targetOf(name, options);
     return call(await openEnvironment(options), {}, (outer) =>
-      rehearse(outer, (session) => planDestroy(session, target)),
+      rehearse(outer, (session) => planDestroy(session, target, options)),
     );
   }
 
@@ -151,10 +151,10 @@ export class GkeCluster implements AsyncDisposable {
 
   /** Waits, under one pause, until every pool has its nodes Ready and the API is stable. */
   waitUntilReady(options: CallOptions = {}): Promise<Report.ClusterInfo> {
+    const config = { ...this.#pending };
+    this.#pending.pools = {};
     return this.#keep(
-      this.#handle.observing(options, (session, observed) =>
-        waitUntilReady(session, observed, this.#pending),
-      ),
+      this.#handle.observing(options, (session, observed) => waitUntilReady(session, observed, config)),
     );
   }
 

@@ -123,6 +123,15 @@ export function abortable<T>(promise: Promise<T>, signal: AbortSignal): Promise<
   });
 }
 
+/** A promise that is kept by calling `open`. */
+export function gate(): { opened: Promise<void>; open: () => void } {
+  let open = (): void => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}
+
 /** Starts work whose result may never be needed, so that its failure counts only where it is awaited. */
 export function ahead<T>(promise: Promise<T>): Promise<T> {
   promise.catch(() => {});

@@ -155,6 +155,19 @@ test('a pool that fails on a cluster that was found is removed, and the cluster 
   ]);
 });
 
+test('a pool that was deleted to be replaced comes back, though another pool fails meanwhile', async () => {
+  await sandbox.fault({ kind: 'slow-operation', request: 'deletePool', pool: 'db', seconds: 6 });
+  await sandbox.fault({ kind: 'unknown-error', request: 'createPool', pool: 'web' });
+  const taints = ['role=db:NoSchedule'];
+  await sandbox.operate('PUT', '/v1/projects/sandbox/locations/us-east1-b/clusters/between/nodePools/db', {
+    taints: { taints: [{ key: 'role', value: 'db', effect: 'NO_SCHEDULE' }] },
+  });
+  const config = { name: 'between', pools: { db: { spot: true, taints }, web: { spot: true } } };
+  await gketestJson(sandbox, [...deployArguments(config), '--replace'], 1);
+  const db = (await liveCluster(sandbox, 'between')).nodePools.find(({ name }) => name === 'db');
+  expect(db).toMatchObject({ status: 'RUNNING', initialNodeCount: 2, config: { spot: true } });
+});
+
 test("an unknown error shows gcloud's text and the command", async () => {
   await sandbox.fault({ kind: 'unknown-error', request: 'resize' });
   const { error } = await gketestJson(

@@ -50,6 +50,8 @@ test.each([
   ['unknown-outcome', http(503, 'try later')],
   ['unknown-outcome', 'UNAVAILABLE: try later'],
   ['unknown-outcome', 'gcloud crashed (ConnectionError): refused'],
+  ['unknown-outcome', 'IncompleteRead(0 bytes read)\nThis may be due to network connectivity issues.'],
+  ['unknown-outcome', 'There was a problem refreshing your current auth tokens: Max retries exceeded'],
   ['other', http(400, 'Something new.')],
 ])('%s: %s', (kind, text) => expect(classify(text)).toBe(kind));
 

@@ -17,6 +17,9 @@ export function renewedExpiry(cluster: Cluster, ttl: string | undefined, now: nu
   if (live === undefined) return live;
   if (live === 'never' || ttl === 'never') return ttl ? expiryAfter(ttl, now) : live;
   const lifetime = ttl ?? DEFAULTS.ttl;
+  // The default must not stretch a cluster that was given a shorter life.
+  const grantedMs = live * 1000 - Date.parse(cluster.createTime ?? '');
+  if (!ttl && grantedMs < parseDuration(lifetime) * 0.95) return live;
   return live * 1000 - now < parseDuration(lifetime) / 2 ? expiryAfter(lifetime, now) : live;
 }
 

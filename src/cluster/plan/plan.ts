@@ -11,6 +11,8 @@ export type Sizes = Map<string, number[]>;
 export interface Observed {
   cluster: Cluster;
   sizes: Sizes;
+  /** The instance groups could not be read, so the sizes are counts of Nodes. */
+  counted?: boolean;
 }
 
 export interface PlanContext extends Scope, Place {
@@ -38,6 +40,8 @@ export interface Step {
   nodes?: number;
   /** True if it cannot make the Kubernetes API falter, and so needs no pause. */
   harmless?: boolean;
+  /** Once a sequence has begun such a step, only an interruption keeps it from the next one of this kind. */
+  inseparable?: boolean;
 }
 
 /** Steps that run one after another. */

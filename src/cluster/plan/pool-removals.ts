@@ -88,7 +88,7 @@ function replacementSteps(
   return [
     withChanges(deletePoolStep(context, pool.name, 'to replace it', total), differences),
     createPoolStep(context, pool.name, { ...next, nodes }, zones),
-  ];
+  ].map((step) => ({ ...step, inseparable: true }));
 }
 
 function customAccount({ config }: Pool): string | undefined {

@@ -27,8 +27,8 @@ export function satisfies(live: unknown, wanted: unknown, key = ''): boolean {
       satisfies(entries.get(plainKey(name)), value, name),
     );
   }
-  // GKE leaves out false, zero and empty text.
-  if (live === undefined) return !wanted;
+  // GKE leaves out false, zero and empty text, but for the one setting that is on unless it is stated.
+  if (live === undefined) return plainKey(key) === 'cpucfsquota' ? wanted === true : !wanted;
   return plainValue(live, key) === plainValue(wanted, key);
 }
 

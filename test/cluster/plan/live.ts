@@ -16,7 +16,9 @@ export const context = {
 /** GKE leaves out false, zero and empty values. */
 const sparse = (value) =>
   JSON.parse(
-    JSON.stringify(value, (_key, item) => (item === false || item === 0 || item === '' ? undefined : item)),
+    JSON.stringify(value, (key, item) =>
+      (item === false && key !== 'cpuCfsQuota') || item === 0 || item === '' ? undefined : item,
+    ),
   );
 
 const GO_DURATIONS = { '1h': '1h0m0s', '90s': '1m30s', '2m': '2m0s' };

@@ -166,6 +166,18 @@ test('the expiry is renewed only under half the ttl, and other labels are kept',
   );
 });
 
+test('the default ttl does not stretch a cluster that was given a shorter life', () => {
+  const live = liveOf(withDb({}));
+  live.cluster.createTime = new Date(NOW + 11 * 3_600_000).toISOString();
+  expect(stepsOf(planUpdate({ ...context, now: NOW + 11.9 * 3_600_000 }, withDb({}), live, {}))).toEqual([]);
+});
+
+test('CFS quota is on where GKE does not state it', () => {
+  const quota = (cpuCFSQuota) =>
+    steps(withDb({}), withDb({ systemConfig: { kubeletConfig: { cpuCFSQuota } } }));
+  expect([quota(true).length, quota(false).length]).toEqual([0, 1]);
+});
+
 test("a stranger's cluster never gains gketest's labels", () => {
   const live = liveOf(withDb({}));
   live.cluster.resourceLabels = { theirs: 'x' };
