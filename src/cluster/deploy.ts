@@ -36,17 +36,16 @@ export function newRunId(): string {
 }
 
 /** Creates the cluster or brings the one that exists in line, and waits until tests can start. */
-export function deploy(outer: Session, config: Config, settings: DeploySettings): Promise<Deployment> {
+export async function deploy(outer: Session, config: Config, settings: DeploySettings): Promise<Deployment> {
   const name = config.name ?? madeUpName(outer.owner);
   const remains = new Remains(outer, newRunId(), settings);
-  return withScope(outer.signal, async ({ signal }) => {
+  const deployment = await withScope(outer.signal, async ({ signal }) => {
     const session = { ...outer, signal };
     const [found] = await Promise.all([survey(session, config, name), checkMachine(session, config)]);
     const existing = found.observed && (await takeOver(session, found.observed, settings, remains));
     const settled = existing
       ? await update(session, config, existing, settings, remains)
       : await createSomewhere(session, config, name, found, settings, remains);
-    await remains.awaitAbandoned();
     const { cluster } = settled;
     if (serverOf(cluster, config.endpoint)) await shareCredentials(session, cluster, config);
     const createdBy = runOf(cluster) === remains.run ? remains.run : undefined;
@@ -54,6 +53,8 @@ export function deploy(outer: Session, config: Config, settings: DeploySettings)
   }).catch(async (error: unknown) => {
     throw await remains.afterFailure(toGketestError(error));
   });
+  await remains.afterSuccess(deployment.cluster);
+  return deployment;
 }
 
 /** The cluster once GKE has finished with it, which is nothing if it was being deleted. */

@@ -8,7 +8,7 @@ import { deploy } from './deploy.js';
 import { deleteIf, destroyOwn } from './destroy.js';
 import { runOf } from './labels.js';
 import { type Claim, describeHandover, Reaper } from './reaper.js';
-import { noteKept, type RemainsOptions, saveArtifacts } from './remains.js';
+import { noteKept, type RemainsOptions, saveArtifacts, withLeaks } from './remains.js';
 import type { ClusterInfo } from './reports.js';
 import { commandFor, type Session } from './session.js';
 
@@ -27,7 +27,9 @@ export class Lease {
   readonly #options: RemainsOptions;
   readonly #reaper: Reaper;
   #hurried: Promise<boolean> | undefined;
+  #held: Claim | undefined;
   #kept: Place | undefined;
+  #earlierLeaks: GketestError[] = [];
 
   constructor(session: Session, options: RemainsOptions) {
     this.#session = session;
@@ -44,10 +46,14 @@ export class Lease {
       exclusive: true,
       guard: this.#reaper,
       onKept: (place) => this.#markKept(place),
+      onLeaks: (leaks) => {
+        this.#earlierLeaks = leaks;
+      },
     });
     flushCommandLog(this.#session, cluster);
     const place = { name: cluster.name, location: cluster.location };
-    if (createdBy) await this.#reaper.claim({ place, run: createdBy, inFlight: false });
+    this.#held = createdBy ? { place, run: createdBy, inFlight: false } : undefined;
+    if (this.#held) await this.#reaper.claim(this.#held);
     return info;
   }
 
@@ -63,22 +69,26 @@ export class Lease {
   }
 
   async destroy(): Promise<void> {
-    for (const { place, run } of this.#reaper.claims) {
-      const { status } = await destroyOwn(this.#afterwards, place, run);
-      await this.#reaper.drop(place);
-      if (status === 'deleted') this.cleanup = status;
-      else {
-        const message = `This run's cluster was already gone. Any other named ${place.name} is left alone.`;
-        this.#session.emit({ type: 'note', message });
-      }
+    if (!this.#held) return;
+    const { place, run } = this.#held;
+    const { status } = await destroyOwn(this.#afterwards, place, run);
+    await this.#reaper.drop(place);
+    if (status === 'deleted') this.cleanup = status;
+    else {
+      const message = `This run's cluster was already gone. Any other named ${place.name} is left alone.`;
+      this.#session.emit({ type: 'note', message });
     }
   }
 
   /** Leaves what is still claimed to the background process, and returns the error to report. */
   async end(thrown: unknown): Promise<GketestError | undefined> {
-    const error = thrown === undefined ? undefined : toGketestError(thrown);
+    let error = thrown === undefined ? undefined : toGketestError(thrown);
     if (this.#session.interruption.aborted && (error || this.#reaper.claims.length > 0))
       return this.#cancel();
+    if (this.#earlierLeaks.length > 0) {
+      error ??= new GketestError('failed', 'Cleaning up an earlier location failed.');
+      error = withLeaks(error, this.#earlierLeaks);
+    }
     if (error?.code === 'leaked') this.cleanup = 'leaked';
     const handover = await this.#reaper.release();
     if (handover) {

@@ -23,6 +23,8 @@ export interface RemainsOptions {
   guard?: Reaper | undefined;
   /** Told when a failure leaves a cluster that `keepOnFailure` asked for. */
   onKept?: ((place: Place) => void) | undefined;
+  /** Takes the leaks of earlier locations, which then do not fail a deploy whose cluster is up. */
+  onLeaks?: ((leaks: GketestError[]) => void) | undefined;
 }
 
 interface Subject {
@@ -78,11 +80,14 @@ export class Remains {
       this.#abandoned.add(claim, (session) => this.#deleteCluster(session, subject, toGketestError(error)));
   }
 
-  /** A deploy that has leaked has failed, and `afterFailure` lists the leaks. */
-  async awaitAbandoned(): Promise<void> {
+  /** The cluster is up, and stays even if an earlier location has leaked. */
+  async afterSuccess(place: Place): Promise<void> {
     const leaks = await this.#abandoned.leaks();
-    this.#session.signal.throwIfAborted();
-    if (leaks.length > 0) throw new GketestError('failed', 'Cleaning up an earlier location failed.');
+    const { signal } = this.#session;
+    if (signal.aborted) throw withLeaks(this.#interrupted(signal.reason), leaks);
+    if (this.#options.onLeaks) return this.#options.onLeaks(leaks);
+    const message = `Cluster ${place.name} is up in ${place.location}, but cleaning up an earlier location failed.`;
+    if (leaks.length > 0) throw withLeaks(new GketestError('failed', message), leaks);
   }
 
   /** Cleans up, and returns the error to report. */

@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { execaSync } from 'execa';
 import type { RunReport } from '../../../src/cli/run/result.js';
 import { livingProcesses } from '../../../src/process/process-table.js';
+import { readText } from '../../../src/process/read-file.js';
+import type { ReceivedRequest } from '../../../src/sandbox/server/route.js';
 import { eventually } from '../../support/outcomes.js';
 import type { TestSandbox } from '../../support/sandbox.js';
 
@@ -51,8 +53,10 @@ export async function requestsFor(
   sandbox: TestSandbox,
   kind: string,
   name: string,
-): ReturnType<TestSandbox['requests']> {
-  return (await sandbox.requests()).filter((request) => request.kind === kind && request.cluster === name);
+): Promise<ReceivedRequest[]> {
+  const isAbout = ({ path, body }: ReceivedRequest): boolean =>
+    path.endsWith(`/clusters/${name}`) || (body as { cluster?: { name: string } })?.cluster?.name === name;
+  return (await sandbox.requests()).filter((request) => request.kind === kind && isAbout(request));
 }
 
 export function untilGone(sandbox: TestSandbox, name: string): Promise<void> {
@@ -72,11 +76,11 @@ export function reaperIn(stderr: string): number {
 
 /** Nothing if no background process for this cluster has anything to do. */
 export function reaperLog(sandbox: TestSandbox, name: string): string | undefined {
-  const folder = join(sandbox.folder, 'state', 'sandbox', 'reaper');
-  const file = existsSync(folder)
-    ? readdirSync(folder).find((entry) => entry.startsWith(`${name}-`))
-    : undefined;
-  return file && readFileSync(join(folder, file), 'utf8');
+  const folders = ['state/sandbox/reaper', 'state/reaper'].map((path) => join(sandbox.folder, path));
+  const files = folders
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder).map((file) => join(folder, file)));
+  return readText(files.find((file) => basename(file).startsWith(`${name}-`)) ?? '');
 }
 
 export function untilLogged(sandbox: TestSandbox, name: string, text: string): Promise<void> {
