@@ -1,7 +1,5 @@
 // Deletes one cluster with what it would leave behind. Every path that deletes a cluster comes through here.
 import { GketestError } from '../errors.js';
-import { step } from '../events.js';
-import { waitUntilIdle } from '../gcloud/change.js';
 import type { Place } from '../gcloud/clusters.js';
 import { sharedListing } from '../gcloud/project-listing.js';
 import { type Cluster, clusterReply } from '../gcloud/replies.js';
@@ -13,6 +11,7 @@ import { balancerSteps, removeBalancers } from './leftovers/balancers.js';
 import { diskSteps, orphansCommand } from './leftovers/disks.js';
 import { takeInventory } from './leftovers/inventory.js';
 import { Sweep } from './leftovers/sweep.js';
+import { waitOutOperations } from './observe.js';
 import { deleteClusterStep } from './plan/cluster-steps.js';
 import { inTurn, type Plan, shownSteps } from './plan/plan.js';
 import type { DestroyResult, PlannedStep } from './reports.js';
@@ -118,7 +117,6 @@ async function prepare(
   { keepDisks, hurried = false }: Deletion,
   replan: (session: Session) => Promise<Plan>,
 ): Promise<{ sweep: Sweep; plan: Plan }> {
-  const { gcloud, emit, signal } = session;
   const timeoutMs = hurried ? HURRIED_PATIENCE_MS : API_PATIENCE_MS;
   let readAt = performance.now();
   let inventory = await takeInventory(session, cluster, timeoutMs);
@@ -127,9 +125,7 @@ async function prepare(
   const needsIdle = inventory ? inventory.balancers.length > 0 : cluster.status === 'RECONCILING';
   let plan = planFor(session, cluster);
   if (needsIdle && !hurried) {
-    await step(emit, `Wait until ${cluster.name} is idle`, (progress) =>
-      waitUntilIdle({ gcloud, signal, progress }, cluster),
-    );
+    await waitOutOperations(session, cluster);
     plan = await replan(session);
     if (plan.phases.length === 0) return { sweep: new Sweep(session, cluster, inventory, keepDisks), plan };
     readAt = performance.now();

@@ -1,11 +1,11 @@
 // Decides whether a cluster may be deleted. deletion.ts does the deleting.
-import { GketestError, messageOf } from '../errors.js';
-import type { Place } from '../gcloud/clusters.js';
+import { GketestError, messageOf, toGketestError } from '../errors.js';
+import { listClusters, type Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { knownClusters } from '../kube/cluster-folder.js';
 import { type Deletion, deleteCluster, forget, isSameCluster, planDeletion } from './deletion.js';
 import { lookFor, notFound, type Target } from './find.js';
-import { runOf } from './labels.js';
+import { isGketests, runOf } from './labels.js';
 import type { DestroyResult, PlanReport } from './reports.js';
 import type { DestroySettings } from './requests.js';
 import { assertMayChange, commandFor, type Session } from './session.js';
@@ -18,8 +18,12 @@ export async function destroy(
   target: Target,
   { wait, keepDisks }: DestroySettings,
 ): Promise<DestroyResult> {
-  const cluster = await findDoomed(session, target);
-  if (cluster) return deleteCluster(session, cluster, { wait, keepDisks, mayDelete: () => true });
+  const doomed = await findDoomed(session, target);
+  const deletion = { wait, keepDisks, mayDelete: (): boolean => true };
+  const deletes = doomed.map((cluster) => deleteCluster(session, cluster, deletion));
+  // One that fails must not cut the others short.
+  await Promise.allSettled(deletes);
+  if (doomed.length > 0) return (await Promise.all(deletes)).reduce(merged);
   const known = target.location
     ? [{ ...target, location: target.location }]
     : await knownHere(session, target.name);
@@ -32,8 +36,9 @@ export async function planDestroy(
   target: Target,
   settings: DestroySettings = {},
 ): Promise<PlanReport> {
-  const cluster = await findDoomed(session, target);
-  return { steps: cluster ? await planDeletion(session, cluster, settings) : [] };
+  const doomed = await findDoomed(session, target);
+  const plans = await Promise.all(doomed.map((cluster) => planDeletion(session, cluster, settings)));
+  return { steps: plans.flat() };
 }
 
 /**
@@ -86,11 +91,31 @@ export function leakOf(session: Session, place: Place, cause: unknown): GketestE
   return new GketestError('leaked', message, { hint: commandFor(session, 'destroy', place), cause });
 }
 
-async function findDoomed(session: Session, target: Target): Promise<Cluster | undefined> {
-  const { cluster, elsewhere } = await lookFor(session, target);
-  if (elsewhere) throw notFound(session, target, elsewhere);
-  if (cluster) assertMayChange(session, cluster);
-  return cluster;
+async function findDoomed(session: Session, target: Target): Promise<Cluster[]> {
+  try {
+    const { cluster, elsewhere } = await lookFor(session, target);
+    if (elsewhere) throw notFound(session, target, elsewhere);
+    if (cluster) assertMayChange(session, cluster);
+    return cluster ? [cluster] : [];
+  } catch (error) {
+    const ambiguous = !target.location && toGketestError(error).code === 'bad-input';
+    const twins = ambiguous ? await findTwins(session, target.name) : [];
+    if (twins.length === 0) throw error;
+    return twins;
+  }
+}
+
+/** A call that was cancelled between two locations leaves a cluster in each. Their name then means them all. */
+async function findTwins({ gcloud, signal }: Session, name: string): Promise<Cluster[]> {
+  const namesakes = (await listClusters(gcloud, {}, signal)).clusters.filter((each) => each.name === name);
+  const [run, ...others] = namesakes.map(runOf);
+  return run && others.every((other) => other === run) && namesakes.every(isGketests) ? namesakes : [];
+}
+
+function merged(a: DestroyResult, b: DestroyResult): DestroyResult {
+  if (!a.leftovers || !b.leftovers) return { ...a, ...b };
+  const deleted = [...a.leftovers.deleted, ...b.leftovers.deleted];
+  return { ...a, leftovers: { deleted, spared: [...a.leftovers.spared, ...b.leftovers.spared] } };
 }
 
 async function knownHere(session: Session, name: string): Promise<Place[]> {

@@ -129,6 +129,20 @@ test('the teardown of a cluster that was never made succeeds', async () => {
   });
 });
 
+test('a name means several clusters only if one call made them all', async () => {
+  const project = 'gc-twins';
+  const seed = (location: string, run: string) =>
+    sandbox.seedCluster('twin', { project, location, labels: ownLabels(run, 1) });
+  await seed('us-east1-b', 'r1');
+  await seed('us-east1-c', 'r1');
+  const another = await seed('us-east1-d', 'r2');
+  expect((await gketest(project, 'destroy', 'twin')).exitCode).toBe(2);
+  expect((await namesIn(sandbox, project)).clusters).toHaveLength(3);
+  await sandbox.operate('DELETE', another);
+  expect((await gketest(project, 'destroy', 'twin')).json.status).toBe('deleted');
+  expect((await namesIn(sandbox, project)).clusters).toEqual([]);
+});
+
 test('versions are held until the expiry, and extend moves both and keeps other labels', async () => {
   const project = 'gc-extend';
   const settings = ['holdVersions=true', 'waitFor=none', 'labels.team=storage'].flatMap((set) => [
