@@ -5,7 +5,7 @@ import { describePauses, holdPause, insidePause } from '../process/pauses.js';
 import { type RunOptions, type RunResult, run } from '../process/run.js';
 import { withDeadline } from '../process/wait.js';
 import { clusterFolder, privateKubeconfig, rateLimitOf } from './cluster-folder.js';
-import { commandFor, environmentFor, mayReadInput, type Program } from './invocation.js';
+import { commandFor, environmentFor, mayReadInput, mayStopHalfway, type Program } from './invocation.js';
 import { complaintOf, KubeError } from './kube-error.js';
 import { inLane } from './lanes.js';
 import { retryOwnCall, retryUserCall } from './retry.js';
@@ -73,6 +73,8 @@ export class Kube {
     // Without a copy of stderr nothing shows why a call failed, and so it is not repeated.
     const keepStderr = input !== undefined || !mayReadInput(args);
     const shared = { env: environmentFor(site.env, this), emit: site.emit, input, passthrough, keepStderr };
+    // kubectl reports each change on stdout, which goes unseen when it is passed through.
+    const repeatable = !(passthrough && program === 'kubectl' && mayStopHalfway(args));
     let queued = false;
     const waitingFor = (): string => {
       if (!queued) return `${program} to finish`;
@@ -80,7 +82,7 @@ export class Kube {
       return pauses ? `the end of a pause on ${this.#ref.name}: ${pauses}` : `${program}'s turn in the queue`;
     };
     return withDeadline({ timeoutMs, signal, waitingFor }, (inner) =>
-      retryUserCall(site, inner, () => {
+      retryUserCall(site, { repeatable, signal: inner }, () => {
         const call = (): Promise<RunResult> => {
           queued = false;
           return run(command, { ...shared, signal: inner });

@@ -34,7 +34,11 @@ export async function retryOwnCall(
 }
 
 /** gketest cannot tell what a user's call does, so it repeats only one that never reached the server. */
-export async function retryUserCall(site: Site, signal: AbortSignal, attempt: Attempt): Promise<RunResult> {
+export async function retryUserCall(
+  site: Site,
+  { repeatable, signal }: { repeatable: boolean; signal: AbortSignal },
+  attempt: Attempt,
+): Promise<RunResult> {
   for (let retries = 0, failingSince = 0; ; retries++) {
     const result = await attempt();
     if (result.exitCode === 0) return result;
@@ -42,7 +46,7 @@ export async function retryUserCall(site: Site, signal: AbortSignal, attempt: At
     if (kindOf(result) === 'unauthorized') await renewToken(site, signal);
     failingSince ||= performance.now();
     const patient = retries < RETRIES && performance.now() - failingSince < USER_PATIENCE_MS;
-    if (!patient || !neverReached(result)) return result;
+    if (!repeatable || !patient || !neverReached(result)) return result;
     site.emit({ type: 'note', message: 'The cluster could not be reached. Trying again.' });
     await sleep(backoffMs(retries), signal);
   }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { commandFor, mayReadInput } from '../../src/kube/invocation.js';
+import { commandFor, environmentFor, mayReadInput, mayStopHalfway } from '../../src/kube/invocation.js';
 
 const target = { kubeconfig: '/private', context: 'ours' };
 
@@ -40,4 +40,26 @@ test.each([
   ['get pods -o wide', false],
 ])('kubectl %s may read its input: %s', (args, expected) => {
   expect(mayReadInput(args.split(' '))).toBe(expected);
+});
+
+test.each([
+  ['delete pod db-0', true],
+  ['-n db delete pod db-0', true],
+  ['create -f two.yaml', true],
+  ['patch pods --all --type=json -p []', true],
+  ['rollout undo deployment/app', true],
+  ['some-plugin get', true],
+  ['rollout status deployment/app', false],
+  ['create namespace db', false],
+  ['apply -f two.yaml', false],
+  ['get pods -l app=db', false],
+  ['exec db-0 -- rm -f delete', false],
+])('kubectl %s may stop halfway: %s', (args, expected) => {
+  expect(mayStopHalfway(args.split(' '))).toBe(expected);
+});
+
+test('kubectl is not told that it runs in a pod, whose namespace it would take', () => {
+  const env = environmentFor({ KUBERNETES_SERVICE_HOST: '127.0.0.1', HOME: '/home/ci' }, target);
+  expect(env).not.toHaveProperty('KUBERNETES_SERVICE_HOST');
+  expect(env.HOME).toBe('/home/ci');
 });
