@@ -15,6 +15,11 @@ const PASSING: [RegExp, (match: RegExpExecArray) => string][] = [
   ],
   [/namespace (\S+) because it is being terminated/, ([, name]) => `namespace ${name} is being deleted`],
   [/serviceaccount "default" not found/, () => 'the default service account is not there'],
+  // GKE gives every namespace a quota, whose count lags at first and is contended by parallel creates.
+  [
+    /status unknown for quota|cannot be fulfilled on resourcequotas/,
+    () => "the namespace's quota is being counted",
+  ],
   [/could not find the requested resource/, () => 'a kind is not served'],
   [/another operation \(install\/upgrade\/rollback\) is in progress/, () => 'another helm is at work'],
 ];
@@ -22,19 +27,22 @@ const PASSING: [RegExp, (match: RegExpExecArray) => string][] = [
 const NO_PERMISSION = /cannot \w+ resource|attempting to grant RBAC permissions|requires one of \[/;
 
 export function isDenial(error: unknown): error is KubeError {
-  return error instanceof KubeError && NO_PERMISSION.test(error.result.stderr);
+  return error instanceof KubeError && NO_PERMISSION.test(complaintOf(error.result));
 }
 
 /** What `error` says is missing, if waiting may cure it. A call that was cut off counts only if it is `repeatable`. */
 export function stillMissing(error: unknown, repeatable: boolean): string | undefined {
   if (error instanceof NotYet) return error.message;
-  if (!(error instanceof KubeError) || NO_PERMISSION.test(error.result.stderr)) return undefined;
+  if (!(error instanceof KubeError)) return undefined;
+  // Not all of stderr, whose log lines tell of aggregated APIs that have nothing to do with the call.
+  const complaint = complaintOf(error.result);
+  if (NO_PERMISSION.test(complaint)) return undefined;
   for (const [pattern, describe] of PASSING) {
-    const match = pattern.exec(error.result.stderr);
+    const match = pattern.exec(complaint);
     if (match) return describe(match);
   }
   const outage = repeatable ? ['unreachable', 'transient'].includes(error.kind) : neverReached(error.result);
-  return outage ? `the Kubernetes API is failing: ${complaintOf(error.result).split('\n')[0]}` : undefined;
+  return outage ? `the Kubernetes API is failing: ${complaint.split('\n')[0]}` : undefined;
 }
 
 /** A clearer error if the account was not allowed to do `what`. */
