@@ -65,14 +65,16 @@ function containerProblem(container: ContainerStatus): string | undefined {
   return `${name} is in ${reason}${message ? ` (${message})` : ''}`;
 }
 
-/** The pods that are in trouble. Those that are going away, or that a Job has since made up for, are not. */
+/** The pods that are in trouble. Those that are going away, or that their owner makes up for, are not. */
 export function troubledPods(pods: Pod[]): Pod[] {
-  const jobOf = (pod: Pod): string | undefined =>
-    pod.metadata.ownerReferences?.find(({ kind }) => kind === 'Job')?.uid;
+  const ownerOf = (pod: Pod, ownerKind: string): string | undefined =>
+    pod.metadata.ownerReferences?.find(({ kind }) => kind === ownerKind)?.uid;
   const succeededJobs = new Set(
-    pods.filter((pod) => pod.status?.phase === 'Succeeded').flatMap((pod) => jobOf(pod) ?? []),
+    pods.filter((pod) => pod.status?.phase === 'Succeeded').flatMap((pod) => ownerOf(pod, 'Job') ?? []),
   );
+  // A ReplicaSet replaces a pod that was evicted or lost its spot node, but leaves the failed one listed.
   const madeUpFor = (pod: Pod): boolean =>
-    pod.status?.phase === 'Failed' && succeededJobs.has(jobOf(pod) ?? '');
+    pod.status?.phase === 'Failed' &&
+    (ownerOf(pod, 'ReplicaSet') !== undefined || succeededJobs.has(ownerOf(pod, 'Job') ?? ''));
   return pods.filter((pod) => podProblem(pod) && !pod.metadata.deletionTimestamp && !madeUpFor(pod));
 }
