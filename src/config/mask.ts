@@ -29,7 +29,15 @@ export function secretsIn(value: unknown): string[] {
 
 function replaceSecrets(root: unknown, replace: (secret: string) => string): unknown {
   const visit = (value: unknown, ownKey: string, secret: boolean): unknown => {
-    if (Array.isArray(value)) return value.map((item) => visit(item, ownKey, secret));
+    if (Array.isArray(value)) {
+      return value.map((item, index) => {
+        // A flag's value may also be the next argument.
+        const flag = value[index - 1];
+        const follows = typeof item === 'string' && typeof flag === 'string' && !flag.includes('=');
+        const literal = follows && LITERAL_FLAG.exec(`${flag}=${item}`)?.[2];
+        return literal ? item.slice(0, -literal.length) + replace(literal) : visit(item, ownKey, secret);
+      });
+    }
     if (isMap(value)) {
       // A header's {key, value}, or an environment variable's {name, value}.
       const secretPair = /^headers?$/.test(ownKey) || looksSecret(value.name) || looksSecret(value.key);

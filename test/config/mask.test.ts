@@ -15,6 +15,9 @@ const config = {
       },
     },
     login: { kubectl: ['create', 'secret', 'generic', 'x', '--from-literal=pin=hunter-6'] },
+    apart: {
+      kubectl: ['create', 'secret', '--from-literal', 'pin=hunter-7', '--docker-password', 'hunter-8'],
+    },
   },
 };
 
@@ -25,5 +28,5 @@ test('secrets are masked in a copy, and names and references are not', () => {
 });
 
 test('the same secrets are listed for masking in logs', () => {
-  expect(secretsIn(config).sort()).toEqual([1, 2, 3, 4, 5, 6].map((index) => `hunter-${index}`));
+  expect(secretsIn(config).sort()).toEqual([1, 2, 3, 4, 5, 6, 7, 8].map((index) => `hunter-${index}`));
 });
