@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { GketestError, messageOf } from '../errors.js';
 import { readText } from '../process/read-file.js';
@@ -43,11 +43,6 @@ export async function writeCredentials(
     const { editKubeconfig } = await editor();
     await editKubeconfig(path, (config) => withCluster(config, entry)).catch(() => replaceFile(path, text));
   }
-}
-
-/** The server that the private kubeconfig names, if there is one. */
-export async function readServer(site: Site, ref: ClusterRef): Promise<string | undefined> {
-  return existsSync(privateKubeconfig(site, ref)) ? readClusterRecord(site, ref).server : undefined;
 }
 
 /** Throws if a merge into this file would fail. Changes nothing. */

@@ -5,7 +5,7 @@ export function errnoOf(thrown: unknown): string | undefined {
 }
 
 /** For files that another process may remove at any time. */
-export function unlessMissing<T>(read: () => T): T | undefined {
+function unlessMissing<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {

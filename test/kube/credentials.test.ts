@@ -2,12 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { knownClusters, privateKubeconfig, rateLimitOf } from '../../src/kube/cluster-folder.js';
-import {
-  mergeCredentials,
-  readServer,
-  removeCredentials,
-  writeCredentials,
-} from '../../src/kube/credentials.js';
+import { mergeCredentials, removeCredentials, writeCredentials } from '../../src/kube/credentials.js';
 import { readKubeconfig } from '../../src/kube/kubeconfig/read.js';
 import { run } from '../../src/process/run.js';
 import { CONTEXT, REF, testSite } from './support/site.js';
@@ -21,7 +16,6 @@ test('everything written is for the owner alone, and found again by name', async
   await writeCredentials(site, scoped, { server });
   await writeCredentials(site, { ...REF, name: 'not-ci' }, { server });
   expect(await knownClusters(site, 'ci')).toEqual([scoped]);
-  expect(await readServer(site, scoped)).toBe(server);
   expect(privateKubeconfig(site, scoped)).not.toContain(':');
   for (const name of ['.', ...readdirSync(site.home, { recursive: true, encoding: 'utf8' })]) {
     expect(statSync(join(site.home, name)).mode & 0o077, name).toBe(0);

@@ -13,7 +13,7 @@ export interface Chore extends PlannedStep {
 }
 
 /** The pools that the config speaks for. It always lists the default pool, if only with no settings. */
-export function describedPools(config: Config | undefined): [string, PoolConfig][] {
+function describedPools(config: Config | undefined): [string, PoolConfig][] {
   return Object.entries(config?.pools ?? {}).filter(([, pool]) => Object.keys(pool).length > 0);
 }
 
