@@ -53,9 +53,14 @@ export class Gcloud {
     };
   }
 
-  /** Runs a whole command once. A failure does not prove that GKE did nothing. */
-  send(command: string[], { signal, secrets }: CallOptions): Promise<RunResult> {
-    return calls.add(() => this.#run(command, { signal, secrets }, CALL_TIMEOUT_MS), { signal });
+  /** Runs a whole command, and again only if its token was refused. A failure does not prove that GKE did nothing. */
+  send(command: string[], options: CallOptions): Promise<RunResult> {
+    const once = (): Promise<RunResult> =>
+      calls.add(() => this.#run(command, options, CALL_TIMEOUT_MS), { signal: options.signal });
+    return once().catch((error: unknown) => {
+      if (isGcloudError(error, 'login') && /code=401|UNAUTHENTICATED/.test(error.text)) return once();
+      throw error;
+    });
   }
 
   /** Runs a command that changes nothing, again after a passing failure. */
