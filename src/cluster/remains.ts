@@ -106,8 +106,8 @@ export class Remains {
     const session = this.#session;
     if (keepOnFailure) {
       await guard?.drop(place);
-      // Only GKE's refusal shows that a request which was sent made no cluster.
-      if (state === 'accepted' || (state === 'sent' && error.code === 'timeout')) {
+      // A request that timed out may have made a cluster. One that we refuse is another call's.
+      if (state === 'accepted' ? error.code !== 'refused' : state === 'sent' && error.code === 'timeout') {
         noteKept(session, place);
         onKept?.(place);
       }

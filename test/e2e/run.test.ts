@@ -186,3 +186,8 @@ test('a fault in the config is in the reports too', async () => {
   expect(result()).toMatchObject({ exitCode: 2, error: { code: 'bad-input' }, cluster: null });
   expect(verdicts().deploy).toBe('error');
 });
+
+test('a report on stdout is written once', async () => {
+  const { stdout } = await sandbox.gketest(['run', '--result', '/dev/stdout', '--', 'no-such-program']);
+  expect(JSON.parse(String(stdout))).toMatchObject({ outcome: 'error', exitCode: 10 });
+});

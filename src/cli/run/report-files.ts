@@ -36,9 +36,14 @@ export function writeReports(flags: ReportFlags, report: RunReport): GketestErro
 }
 
 function write(path: string, text: string, final: boolean): void {
+  // These cannot be opened by name when they are sockets, as they are under a Node.js parent.
+  if (path === '/dev/stdout' || path === '/dev/stderr') {
+    if (final) process[path === '/dev/stdout' ? 'stdout' : 'stderr'].write(text);
+    return;
+  }
   const stats = statSync(path, { throwIfNoEntry: false });
   // A pipe or a terminal cannot take back an earlier report, so it gets the last one only.
-  if (path.startsWith('/dev/std') || stats?.isFIFO() || stats?.isCharacterDevice()) {
+  if (stats?.isFIFO() || stats?.isCharacterDevice()) {
     if (final) appendFileSync(path, text);
     else accessSync(path, constants.W_OK);
     return;
