@@ -4,8 +4,11 @@ import type { Cluster } from '../gcloud/replies.js';
 import { mergeCredentials, writeCredentials } from '../kube/credentials.js';
 import { Kube } from '../kube/kube.js';
 import { listNodes, type NodeState } from '../kube/nodes.js';
+import { withDeadline } from '../process/wait.js';
 import { accessOf } from './labels.js';
 import { refOf, type Session } from './session.js';
+
+const PEEK_MS = 30_000;
 
 type Access = Pick<Config, 'endpoint' | 'rateLimit'>;
 
@@ -64,8 +67,8 @@ export async function connectIfPossible(session: Session, cluster: Cluster): Pro
 /** One look at the nodes, for callers that can do without them. */
 export async function peekAtNodes(session: Session, cluster: Cluster): Promise<NodeState[] | undefined> {
   const kube = await connectIfPossible(session, cluster);
-  return (
-    kube &&
-    listNodes(kube, session.signal, { retry: false }).catch(() => void session.signal.throwIfAborted())
-  );
+  if (!kube) return undefined;
+  const deadline = { timeoutMs: PEEK_MS, signal: session.signal, waitingFor: (): string => 'the nodes' };
+  const nodes = withDeadline(deadline, (signal) => listNodes(kube, signal, { retry: false }));
+  return nodes.catch(() => void session.signal.throwIfAborted());
 }

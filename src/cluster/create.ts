@@ -3,7 +3,7 @@ import type { Config } from '../config/types.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { warmToken } from '../kube/credentials.js';
-import { gate, sideBySide } from '../process/wait.js';
+import { gate, sideBySide, sleep } from '../process/wait.js';
 import { execute } from './execute.js';
 import { requireCluster } from './find.js';
 import { runOf } from './labels.js';
@@ -17,6 +17,8 @@ import type { Expectation } from './readiness.js';
 import { planContext, type Session } from './session.js';
 import type { Settled } from './settle.js';
 import { assertUsable, nameTaken, updateCluster } from './update.js';
+
+const SENDING_MS = 3000;
 
 export interface CreateOptions extends Creation {
   /** Refuse a cluster of this name that another call made in the meantime, rather than finish it. */
@@ -68,11 +70,18 @@ export async function createCluster(
       planUpdate(planContext(session, place), config, observed, {});
     return updateCluster(session, config, { observed: await requireObserved(session, place), planFor });
   }
+  // The pools are what everything waits for, so their requests get the processor first.
+  const sent = gate();
+  let unsent = plan.phases[1]?.filter((sequence) => sequence.length > 0).length ?? 0;
   return provision(session, config, {
     place,
     phases: plan.phases.slice(1),
     replan,
-    cluster: (inner) => requireCluster(inner, place),
+    onAccepted: () => --unsent === 0 && sent.open(),
+    cluster: async (inner) => {
+      if (unsent > 0) await Promise.race([sent.opened, sleep(SENDING_MS, inner.signal)]);
+      return requireCluster(inner, place);
+    },
     outcome: async (_inner, cluster) => ({
       expectations: plannedSizes(config, plan, cluster),
       cluster: stepsOf(plan).length === 1 ? cluster : undefined,

@@ -4,7 +4,7 @@ import { type Progress, step as reportStep } from '../events.js';
 import { carryOut } from '../gcloud/change.js';
 import type { Place } from '../gcloud/clusters.js';
 import { replaceFile } from '../process/replace-file.js';
-import { sideBySide, withDeadline } from '../process/wait.js';
+import { gate, sideBySide, sleep, withDeadline } from '../process/wait.js';
 import { type Phase, type Step, stepsOf } from './plan/plan.js';
 import { deadlineMs, type Session } from './session.js';
 
@@ -17,11 +17,13 @@ export interface Execution {
   wait?: boolean | undefined;
   /** Told when GKE has, or may have, accepted a step. */
   onAccepted?: ((step: Step) => void) | undefined;
-  onDone?: ((step: Step, seconds: number) => void) | undefined;
+  /** What follows the step waits for the promise that this may return. */
+  onDone?: ((step: Step, seconds: number) => unknown) | undefined;
 }
 
 /** GKE refuses more operations than this at once in a cluster, and gcloud then retries for half a minute. */
 const OPERATIONS_AT_ONCE = 5;
+const HEAD_START_MS = 3000;
 const BASE_MINUTES = 90;
 const MINUTES_PER_NODE = 15;
 
@@ -29,11 +31,12 @@ const MINUTES_PER_NODE = 15;
 export async function execute(session: Session, execution: Execution): Promise<void> {
   const slots = new PQueue({ concurrency: OPERATIONS_AT_ONCE });
   let changed = false;
-  const onAccepted = (step: Step): void => {
-    changed = true;
-    execution.onAccepted?.(step);
-  };
-  const runSequence = async (sequence: Step[], signal: AbortSignal): Promise<void> => {
+  const runSequence = async (sequence: Step[], signal: AbortSignal, accepted: () => void): Promise<void> => {
+    const onAccepted = (step: Step): void => {
+      changed = true;
+      accepted();
+      execution.onAccepted?.(step);
+    };
     for (const [index, step] of sequence.entries()) {
       await slots.add(() => {
         // A pool that was deleted to be replaced is made again, whatever has failed beside it.
@@ -43,13 +46,19 @@ export async function execute(session: Session, execution: Execution): Promise<v
       });
     }
   };
+  const runPhase = (phase: Phase): Promise<unknown> => {
+    // A sequence with fewer nodes than the first has time to spare, so its gcloud leaves the processor to that one's.
+    const firstAccepted = gate();
+    const hasSlack = ([step]: Step[]): boolean =>
+      (step?.nodes ?? Number.POSITIVE_INFINITY) < (phase[0]?.[0]?.nodes ?? 0);
+    const tasks = phase.map((sequence) => async (signal: AbortSignal) => {
+      if (hasSlack(sequence)) await Promise.race([firstAccepted.opened, sleep(HEAD_START_MS, signal)]);
+      await runSequence(sequence, signal, firstAccepted.open);
+    });
+    return sideBySide(session.signal, tasks);
+  };
   try {
-    for (const phase of execution.phases) {
-      await sideBySide(
-        session.signal,
-        phase.map((sequence) => (signal: AbortSignal) => runSequence(sequence, signal)),
-      );
-    }
+    for (const phase of execution.phases) await runPhase(phase);
   } catch (error) {
     // `bad-input` promises that nothing was changed.
     if (!changed || !(error instanceof GketestError) || error.code !== 'bad-input') throw error;
@@ -85,7 +94,7 @@ async function runStep(session: Session, execution: Execution, step: Step): Prom
   await reportStep(session.emit, step.description, (progress) =>
     withDeadline(deadline, (signal) => send(signal, progress)),
   );
-  execution.onDone?.(step, (performance.now() - started) / 1000);
+  await execution.onDone?.(step, (performance.now() - started) / 1000);
 }
 
 function prepared({ command, files = {} }: Step): string[] {

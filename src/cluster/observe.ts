@@ -4,6 +4,7 @@ import type { Place } from '../gcloud/clusters.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
 import { groupsOf, type InstanceGroup, listInstanceGroups } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
+import type { NodeState } from '../kube/nodes.js';
 import { ahead, withDeadline, withScope } from '../process/wait.js';
 import { peekAtNodes } from './connect.js';
 import { lookFor, notFound, type Target } from './find.js';
@@ -51,18 +52,18 @@ async function sizesFrom(session: Session, cluster: Cluster, groups: InstanceGro
     const perZone = groupsOf(pool).map(({ zone, name }) => targets.get(`${zone}/${name}`));
     if (perZone.length > 0 && perZone.every((size) => size !== undefined)) sizes.set(pool.name, perZone);
   }
-  const unread = cluster.nodePools.filter(({ name }) => !sizes.has(name));
-  const nodes = unread.length > 0 ? await peekAtNodes(session, cluster) : undefined;
-  for (const pool of nodes ? unread : []) {
-    const { name } = pool;
-    const countIn = (zone: string): number =>
-      nodes?.filter((node) => node.pool === name && node.zone === zone).length ?? 0;
-    sizes.set(
-      name,
-      groupsOf(pool).map(({ zone }) => countIn(zone)),
-    );
-  }
-  return sizes;
+  const hasAll = cluster.nodePools.every(({ name }) => sizes.has(name));
+  return hasAll ? sizes : new Map([...countedSizes(cluster, await peekAtNodes(session, cluster)), ...sizes]);
+}
+
+/** Sizes as the Nodes show them, which takes a tenth of the time but lags behind the targets. */
+export function countedSizes(cluster: Cluster, nodes: NodeState[] | undefined): Sizes {
+  if (!nodes) return new Map();
+  const countIn = (pool: string, zone: string): number =>
+    nodes.filter((node) => node.pool === pool && node.zone === zone).length;
+  return new Map(
+    cluster.nodePools.map((pool) => [pool.name, groupsOf(pool).map(({ zone }) => countIn(pool.name, zone))]),
+  );
 }
 
 export function isBusy({ status, nodePools }: Cluster): boolean {

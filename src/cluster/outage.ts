@@ -1,7 +1,7 @@
 import type { Kube } from '../kube/kube.js';
 import { sleep, withScope } from '../process/wait.js';
 
-const PROBE_EVERY_MS = 2000;
+const PROBE_EVERY_MS = 2500;
 
 /** Runs `work`, and measures to within a probe or two how long the Kubernetes API did not answer meanwhile. */
 export function measureOutage(kube: Kube, outer: AbortSignal, work: () => Promise<void>): Promise<number> {

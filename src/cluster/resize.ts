@@ -1,9 +1,11 @@
-import { connectIfPossible } from './connect.js';
+import type { Cluster } from '../gcloud/replies.js';
+import { ahead } from '../process/wait.js';
+import { peekAtNodes } from './connect.js';
 import { execute } from './execute.js';
 import { requirePool } from './find.js';
 import { accessOf } from './labels.js';
-import { requireObserved } from './observe.js';
-import { type Observed, type Plan, stepsOf } from './plan/plan.js';
+import { countedSizes, isBusy, readSizes, requireObserved } from './observe.js';
+import { type Observed, type Plan, type Sizes, stepsOf } from './plan/plan.js';
 import { planResize } from './plan/resize.js';
 import { expectationsOf } from './readiness.js';
 import type { ClusterInfo } from './reports.js';
@@ -25,34 +27,45 @@ export function resizePlan(
 /** Sets a pool's size or limits, and waits for exactly that many Ready nodes and a stable API. */
 export async function resize(
   session: Session,
-  observed: Observed,
+  cluster: Cluster,
   pool: string,
   size: PoolSize,
 ): Promise<ClusterInfo> {
-  const { cluster } = observed;
-  const plan = resizePlan(session, observed, pool, size);
-  const replan = async (inner: Session): Promise<Plan> =>
-    resizePlan(inner, await requireObserved(inner, cluster), pool, size);
+  const planFor = (observed: Observed): Plan => resizePlan(session, observed, pool, size);
+  // Refusals need no sizes.
+  planFor({ cluster, sizes: new Map() });
+  // Where the Nodes show that the size must change, the slow read of the targets can wait until GKE is at work.
+  const counted = countedSizes(cluster, await peekAtNodes(session, cluster));
+  const mustChange =
+    !isBusy(cluster) && size.nodes !== undefined && counted.get(pool)?.some((count) => count !== size.nodes);
+  const before = { cluster, sizes: mustChange ? counted : await readSizes(session, cluster) };
+  const plan = planFor(before);
   const changes = stepsOf(plan).length > 0;
-  await connectIfPossible(session, cluster);
+  let targets: Promise<Sizes> | undefined;
+  const onAccepted = (): void => {
+    if (mustChange) targets ??= ahead(readSizes(session, cluster));
+  };
+
   const settling = {
     place: cluster,
     pause: changes ? `resizing pool ${pool}` : undefined,
     waitFor: accessOf(cluster).waitFor,
   };
-  let others = expectationsOf(observed);
+  let after: Observed = before;
   const settled = await changeAndSettle(session, settling, async () => {
-    await execute(session, { place: cluster, ...plan, replan });
+    const replan = async (inner: Session): Promise<Plan> => planFor(await requireObserved(inner, cluster));
+    await execute(session, { place: cluster, ...plan, replan, onAccepted });
     if (size.nodes !== undefined && !size.autoscaling) {
       const total = size.nodes * requirePool(cluster, pool).locations.length;
       return { expectations: [{ pool, total, follows: 'pinned' }], cluster: changes ? undefined : cluster };
     }
-    const after = changes ? await requireObserved(session, cluster) : observed;
-    others = expectationsOf(after);
+    targets = undefined;
+    if (changes) after = await requireObserved(session, cluster);
     return {
-      expectations: others.filter((expectation) => expectation.pool === pool),
+      expectations: expectationsOf(after).filter((other) => other.pool === pool),
       cluster: after.cluster,
     };
   });
+  const others = expectationsOf({ ...after, sizes: (await targets) ?? after.sizes });
   return infoOf(session, { ...settled, expectations: [...others, ...settled.expectations] });
 }

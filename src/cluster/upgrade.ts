@@ -1,17 +1,19 @@
 import { minorOf } from '../config/version.js';
 import { messageOf } from '../errors.js';
 import { readServerConfig } from '../gcloud/clusters.js';
+import type { Cluster, ServerConfig } from '../gcloud/replies.js';
 import type { Kube } from '../kube/kube.js';
+import { ahead } from '../process/wait.js';
 import { connectIfPossible, peekAtNodes } from './connect.js';
 import { execute } from './execute.js';
-import { requirePool } from './find.js';
+import { requireCluster, requirePool } from './find.js';
 import { accessOf } from './labels.js';
-import { isBusy, requireObserved, waitOutOperations } from './observe.js';
+import { countedSizes, isBusy, readSizes, waitOutOperations } from './observe.js';
 import { measureOutage } from './outage.js';
-import { type Observed, type Plan, shownSteps, stepsOf } from './plan/plan.js';
+import { type Plan, type Sizes, shownSteps, stepsOf } from './plan/plan.js';
 import { isHalfDone, planUpgrade, selectedPools, type UpgradeState, upgradePath } from './plan/upgrade.js';
 import { channelOf, offerFor } from './plan/versions.js';
-import { expectationsOf } from './readiness.js';
+import { type Expectation, expectationsOf } from './readiness.js';
 import type { PlanReport, UpgradeResult } from './reports.js';
 import type { UpgradeRequest } from './requests.js';
 import { assertMayChange, planContext, type Session } from './session.js';
@@ -19,8 +21,14 @@ import { changeAndSettle } from './settle.js';
 import { infoOf } from './status.js';
 import { blockingBudgets } from './workloads/budgets.js';
 
+/** A cluster that has just been read, and its location's versions if those were read beside it. */
+export interface Found {
+  cluster: Cluster;
+  serverConfig?: ServerConfig | undefined;
+}
+
 interface Preparation {
-  state: UpgradeState;
+  cluster: Cluster;
   path: string[];
   plan: Plan;
   kube: Kube | undefined;
@@ -30,89 +38,91 @@ interface Preparation {
 /** Upgrades the control plane and then the pools, and checks the version of every node. */
 export async function upgrade(
   session: Session,
-  observed: Observed,
+  found: Found,
   request: UpgradeRequest,
 ): Promise<UpgradeResult> {
-  const { state, path, plan, kube, budgets } = await prepare(session, observed, request, { waitOut: true });
-  const { cluster } = state;
+  const { cluster, path, plan, kube, budgets } = await prepare(session, found, request, { waitOut: true });
   const to = path.at(-1) ?? cluster.currentMasterVersion;
+  // A pool's upgrade moves its target for the time being. So targets are read before any, where possible
+  // while the control plane is upgraded, which costs no time.
+  let targets: Promise<Sizes> | undefined;
+  const readTargets = (): Promise<Sizes> => {
+    targets ??= ahead(readSizes(session, cluster));
+    return targets;
+  };
+  if (stepsOf(plan)[0]?.pool !== undefined) await readTargets();
   const steps: UpgradeResult['upgrade']['steps'] = [];
   const run = (): Promise<void> =>
     execute(session, {
       place: cluster,
       ...plan,
-      replan: async (inner) =>
-        planUpgrade(
-          planContext(inner, cluster),
-          await stateOf(inner, await requireObserved(inner, cluster)),
-          request,
-          path,
-        ),
-      onDone: ({ description }, seconds) =>
-        steps.push({ description, seconds: Math.round(seconds * 10) / 10 }),
+      replan: async (inner) => {
+        const state = await stateOf(inner, await requireCluster(inner, cluster));
+        return planUpgrade(planContext(inner, cluster), state, request, path);
+      },
+      onAccepted: readTargets,
+      onDone: ({ description }, seconds) => {
+        steps.push({ description, seconds: Math.round(seconds * 10) / 10 });
+        return targets;
+      },
     });
 
   let apiUnreachableSeconds: number | null = null;
+  let all: Expectation[] = [];
   const selected = selectedPools(cluster, request).map(({ name }) => name);
-  const all = expectationsOf(state);
   const pause = stepsOf(plan).length > 0 ? `upgrading ${cluster.name} to ${to}` : undefined;
-  const settled = await changeAndSettle(
-    session,
-    { place: cluster, pause, waitFor: accessOf(cluster).waitFor },
-    async () => {
-      if (kube) apiUnreachableSeconds = await measureOutage(kube, session.signal, run);
-      else await run();
-      return {
-        expectations: all
-          .filter(({ pool }) => selected.includes(pool))
-          .map((pool) => ({ ...pool, version: to })),
-      };
-    },
-  );
+  const settling = { place: cluster, pause, waitFor: accessOf(cluster).waitFor };
+  const settled = await changeAndSettle(session, settling, async () => {
+    if (kube) apiUnreachableSeconds = await measureOutage(kube, session.signal, run);
+    else await run();
+    all = expectationsOf({ cluster, sizes: await readTargets() });
+    return {
+      expectations: all
+        .filter(({ pool }) => selected.includes(pool))
+        .map((pool) => ({ ...pool, version: to })),
+    };
+  });
+  const from = found.cluster.currentMasterVersion;
   return {
     ...infoOf(session, { ...settled, expectations: [...all, ...settled.expectations] }),
-    upgrade: {
-      from: observed.cluster.currentMasterVersion,
-      to,
-      steps,
-      apiUnreachableSeconds,
-      blockingBudgets: budgets,
-    },
+    upgrade: { from, to, steps, apiUnreachableSeconds, blockingBudgets: budgets },
   };
 }
 
 export async function upgradePlan(
   session: Session,
-  observed: Observed,
+  found: Found,
   request: UpgradeRequest,
 ): Promise<PlanReport> {
-  return { steps: shownSteps((await prepare(session, observed, request, { waitOut: false })).plan) };
+  return { steps: shownSteps((await prepare(session, found, request, { waitOut: false })).plan) };
 }
 
-async function stateOf(session: Session, observed: Observed): Promise<UpgradeState> {
-  return { ...observed, nodes: await peekAtNodes(session, observed.cluster) };
+/** A plan needs sizes only for its order and its deadlines, so counting Nodes will do. */
+async function stateOf(session: Session, cluster: Cluster): Promise<UpgradeState> {
+  const nodes = await peekAtNodes(session, cluster);
+  return { cluster, nodes, sizes: nodes ? countedSizes(cluster, nodes) : await readSizes(session, cluster) };
 }
 
 async function prepare(
   session: Session,
-  observed: Observed,
+  found: Found,
   request: UpgradeRequest,
   { waitOut }: { waitOut: boolean },
 ): Promise<Preparation> {
-  const { cluster } = observed;
+  const { cluster } = found;
   const { gcloud, emit, signal } = session;
   assertMayChange(session, cluster);
   for (const pool of request.pools ?? []) requirePool(cluster, pool);
   const kube = await connectIfPossible(session, cluster);
   const [before, serverConfig, budgets] = await Promise.all([
-    stateOf(session, observed),
-    readServerConfig(gcloud, cluster.location, signal),
+    stateOf(session, cluster),
+    found.serverConfig ?? readServerConfig(gcloud, cluster.location, signal),
     kube && !request.controlPlaneOnly ? findBudgets(session, kube) : [],
   ]);
   let state = before;
   if (waitOut && isBusy(cluster)) {
     await waitOutOperations(session, cluster);
-    state = await stateOf(session, await requireObserved(session, cluster));
+    state = await stateOf(session, await requireCluster(session, cluster));
   }
 
   // An upgrade that was under way when we came is the one to finish, even if GKE finished it while we waited.
@@ -131,7 +141,7 @@ async function prepare(
     const message = `These disruption budgets allow no eviction, so GKE may wait up to an hour for each node: ${budgets.join(', ')}.`;
     emit({ type: 'warning', message });
   }
-  return { state, path, plan, kube, budgets };
+  return { cluster: state.cluster, path, plan, kube, budgets };
 }
 
 /** The upgrade does not depend on this, so an API that is away must not stop it. */

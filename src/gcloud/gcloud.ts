@@ -2,9 +2,10 @@ import type { ZodType } from 'zod';
 import { GketestError } from '../errors.js';
 import type { Emit } from '../events.js';
 import { CallQueue } from '../process/queue.js';
-import { type RunResult, run } from '../process/run.js';
+import { type RunOptions, type RunResult, run } from '../process/run.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import { errorText } from './classify.js';
+import { takeReplyEarly } from './early-reply.js';
 import { GcloudError, isGcloudError } from './gcloud-error.js';
 
 /** What every gcloud command of one call has in common. */
@@ -54,9 +55,11 @@ export class Gcloud {
   }
 
   /** Runs a whole command, and again only if its token was refused. A failure does not prove that GKE did nothing. */
-  send(command: string[], options: CallOptions): Promise<RunResult> {
+  async send(command: string[], { signal, secrets }: CallOptions): Promise<RunResult> {
     const once = (): Promise<RunResult> =>
-      calls.add(() => this.#run(command, options, CALL_TIMEOUT_MS), { signal: options.signal });
+      takeReplyEarly(command, signal, (early) =>
+        calls.add(() => this.#run(command, { ...early, secrets, timeoutMs: CALL_TIMEOUT_MS }), early),
+      );
     return once().catch((error: unknown) => {
       if (isGcloudError(error, 'login') && /code=401|UNAUTHENTICATED/.test(error.text)) return once();
       throw error;
@@ -82,15 +85,18 @@ export class Gcloud {
 
   /** Runs a command that blocks until something has happened. `onStart` is told when it leaves the queue. */
   async block<T>(args: string[], schema: ZodType<T>, signal: AbortSignal, onStart: () => void): Promise<T> {
-    const call = (): Promise<RunResult> => {
-      onStart();
-      return this.#run(gcloudCommand(this.scope, args), { signal }, undefined);
-    };
-    return parseReply(await waits.add(call, { signal }), schema);
+    const command = gcloudCommand(this.scope, args);
+    const result = await takeReplyEarly(command, signal, (early) =>
+      waits.add(() => {
+        onStart();
+        return this.#run(command, early);
+      }, early),
+    );
+    return parseReply(result, schema);
   }
 
-  async #run(command: string[], options: CallOptions, timeoutMs: number | undefined): Promise<RunResult> {
-    const result = await run(command, { ...options, env: this.#env, emit: this.emit, timeoutMs });
+  async #run(command: string[], options: Omit<RunOptions, 'env'>): Promise<RunResult> {
+    const result = await run(command, { ...options, env: this.#env, emit: this.emit });
     if (result.exitCode === 0) return result;
     const what = `This command failed: ${result.command}`;
     if (result.exitCode !== null) throw new GcloudError(what, errorText(result.stderr));

@@ -10,7 +10,7 @@ import { SharedRead } from './shared-read.js';
 const GCLOUD_POLL_MS = 5000;
 const STAGGERED_WAITS = 3;
 /** How often the operations that no wait is following are looked at. */
-const SWEEP_MS = 15_000;
+const SWEEP_MS = 30_000;
 
 interface Watch {
   name: string;

@@ -10,13 +10,13 @@ import { checkHealth } from '../cluster/health.js';
 import { expiryAfter } from '../cluster/labels.js';
 import { saveLogs } from '../cluster/logs.js';
 import { instanceGroupsOf } from '../cluster/machines.js';
-import { requireObserved } from '../cluster/observe.js';
 import { shownSteps } from '../cluster/plan/plan.js';
 import { expectationsOf } from '../cluster/readiness.js';
 import { deleteInstance, replaceNode, replaceNodePlan } from '../cluster/replace-node.js';
 import type * as Report from '../cluster/reports.js';
 import type { DestroySettings, PoolSize, ReplaceSettings, UpgradeRequest } from '../cluster/requests.js';
 import { resize, resizePlan } from '../cluster/resize.js';
+import type { Session } from '../cluster/session.js';
 import { infoOf, status } from '../cluster/status.js';
 import { upgrade, upgradePlan } from '../cluster/upgrade.js';
 import type { CheckResult } from '../cluster/workloads/check.js';
@@ -25,7 +25,7 @@ import { resolveConfig, resolvePool } from '../config/load.js';
 import type { Config } from '../config/types.js';
 import type { RunResult } from '../process/run.js';
 import { call, openEnvironment, rehearse } from './environment.js';
-import { Handle } from './handle.js';
+import { firstReading, Handle, type Reading } from './handle.js';
 import { checkedSize, checkedUpgrade, openConfig, targetOf } from './inputs.js';
 import type { CallOptions, DeployOptions, Options, ToolOptions } from './options.js';
 import { toolCall } from './tool-call.js';
@@ -85,13 +85,16 @@ export class GkeCluster implements AsyncDisposable {
     const target = targetOf(name, options);
     const environment = await openEnvironment(options);
     return call(environment, {}, async (session) => {
-      const observed = await (options.dryRun
-        ? rehearse(session, (inner) => requireObserved(inner, target))
-        : requireObserved(session, target));
-      const { cluster } = observed;
+      const read = (inner: Session): Promise<Reading> => firstReading(inner, target, options.prepareFor);
+      const reading = await (options.dryRun ? rehearse(session, read) : read(session));
+      const { cluster, sizes = new Map() } = reading;
       if (!options.dryRun && serverOf(cluster)) await connect(session, cluster);
-      const info = infoOf(session, { cluster, nodes: undefined, expectations: expectationsOf(observed) });
-      return new GkeCluster(new Handle(environment, cluster, observed), info);
+      const info = infoOf(session, {
+        cluster,
+        nodes: undefined,
+        expectations: expectationsOf({ cluster, sizes }),
+      });
+      return new GkeCluster(new Handle(environment, cluster, reading), info);
     });
   }
 
@@ -166,7 +169,7 @@ export class GkeCluster implements AsyncDisposable {
   ): Promise<Report.ClusterInfo> {
     const checked = await checkedSize(pool, size);
     return this.#keep(
-      this.#handle.observing(options, (session, observed) => resize(session, observed, pool, checked)),
+      this.#handle.reading(options, (session, { cluster }) => resize(session, cluster, pool, checked)),
     );
   }
 
@@ -184,7 +187,7 @@ export class GkeCluster implements AsyncDisposable {
   async upgrade(options: CallOptions & UpgradeRequest = {}): Promise<Report.UpgradeResult> {
     const request = await checkedUpgrade(options);
     return this.#keep(
-      this.#handle.observing(options, (session, observed) => upgrade(session, observed, request)),
+      this.#handle.reading(options, (session, reading) => upgrade(session, reading, request)),
     );
   }
 
@@ -195,7 +198,7 @@ export class GkeCluster implements AsyncDisposable {
 
   /** Makes the cluster expire `ttl` from now: a duration, or `never`. */
   extend(ttl: string, options: CallOptions = {}): Promise<Report.ClusterSummary> {
-    return this.#handle.observing(options, (session, { cluster }) =>
+    return this.#handle.reading(options, (session, { cluster }) =>
       extend(session, cluster, expiryAfter(ttl, Date.now())),
     );
   }
@@ -207,7 +210,7 @@ export class GkeCluster implements AsyncDisposable {
   }
 
   replaceNode(node: string, options: CallOptions & ReplaceSettings = {}): Promise<Report.NodeReplacement> {
-    return this.#handle.observing(options, (session, { cluster }) =>
+    return this.#handle.reading(options, (session, { cluster }) =>
       replaceNode(session, cluster, node, options),
     );
   }
@@ -220,7 +223,7 @@ export class GkeCluster implements AsyncDisposable {
 
   /** Deletes a node's machine, which leaves its pool one short. */
   deleteInstance(node: string, options: CallOptions = {}): Promise<void> {
-    return this.#handle.observing(options, (session, { cluster }) => deleteInstance(session, cluster, node));
+    return this.#handle.reading(options, (session, { cluster }) => deleteInstance(session, cluster, node));
   }
 
   /** A pool's instance groups, one for each zone. */

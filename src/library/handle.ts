@@ -1,33 +1,61 @@
 import { flushCommandLog } from '../cluster/command-log.js';
 import { isSameCluster } from '../cluster/destroy.js';
-import { requireObserved } from '../cluster/observe.js';
+import { requireCluster, type Target } from '../cluster/find.js';
+import { readSizes, requireObserved } from '../cluster/observe.js';
 import type { Observed } from '../cluster/plan/plan.js';
 import { commandFor, refOf, type Session } from '../cluster/session.js';
+import type { Found } from '../cluster/upgrade.js';
 import { GketestError } from '../errors.js';
+import { readServerConfig } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { Kube } from '../kube/kube.js';
+import { ahead } from '../process/wait.js';
 import { call, type Environment, rehearse } from './environment.js';
-import type { CallOptions } from './options.js';
+import type { CallOptions, Options } from './options.js';
 
 /** A read this young is as good as a new one, which would take longer. */
 const FRESH_MS = 500;
 
 type Work<T> = (session: Session, observed: Observed) => Promise<T>;
 
+/** A read of the cluster, with whatever was read beside it. */
+export type Reading = Found & Partial<Observed>;
+
+/** What `attach` reads. Each gcloud call takes a second, so those that the next call needs run beside it. */
+export async function firstReading(
+  session: Session,
+  target: Target,
+  next: Options['prepareFor'],
+): Promise<Reading> {
+  if (!next) return requireObserved(session, target);
+  const { gcloud, signal } = session;
+  const wantsVersions = next === 'upgrade' && target.location;
+  const versions = wantsVersions ? ahead(readServerConfig(gcloud, wantsVersions, signal)) : undefined;
+  return { cluster: await requireCluster(session, target), serverConfig: await versions };
+}
+
 /** The calls that a GkeCluster makes on its one cluster. */
 export class Handle {
   readonly environment: Environment;
   readonly cluster: Cluster;
-  #first: { observed: Observed; at: number } | undefined;
+  #first: { reading: Reading; at: number } | undefined;
 
-  /** The first call reuses `observed` if it comes at once. */
-  constructor(environment: Environment, cluster: Cluster, observed?: Observed) {
+  /** The first call reuses `reading` if it comes at once. */
+  constructor(environment: Environment, cluster: Cluster, reading?: Reading) {
     this.environment = environment;
     this.cluster = cluster;
-    this.#first = observed && { observed, at: performance.now() };
+    this.#first = reading && { reading, at: performance.now() };
   }
 
   /** A call that starts from a fresh read of the cluster. */
+  reading<T>(options: CallOptions, work: (session: Session, reading: Reading) => Promise<T>): Promise<T> {
+    return this.calling(options, async (session) => {
+      const reading = this.#takeFirst() ?? { cluster: await requireCluster(session, this.cluster) };
+      return work(session, this.#checked(reading));
+    });
+  }
+
+  /** The same, with the pools' sizes. */
   observing<T>(options: CallOptions, work: Work<T>): Promise<T> {
     return this.calling(options, async (session) => work(session, await this.#observe(session)));
   }
@@ -65,11 +93,19 @@ export class Handle {
   }
 
   async #observe(session: Session): Promise<Observed> {
+    const first = this.#takeFirst();
+    if (first) return { ...first, sizes: first.sizes ?? (await readSizes(session, first.cluster)) };
+    return this.#checked(await requireObserved(session, this.cluster));
+  }
+
+  #takeFirst(): Reading | undefined {
     const first = this.#first;
     this.#first = undefined;
-    if (first && performance.now() - first.at < FRESH_MS) return first.observed;
-    const observed = await requireObserved(session, this.cluster);
-    if (isSameCluster(observed.cluster, this.cluster)) return observed;
+    return first && performance.now() - first.at < FRESH_MS ? first.reading : undefined;
+  }
+
+  #checked<T extends Reading>(reading: T): T {
+    if (isSameCluster(reading.cluster, this.cluster)) return reading;
     throw new GketestError(
       'not-found',
       `Cluster ${this.cluster.name} is gone, and another one now has its name.`,

@@ -23,6 +23,8 @@ export interface Options extends CallOptions {
   userKubeconfig?: string | undefined;
   /** For `attach`: write no kubeconfig, since only plans will be asked for. */
   dryRun?: boolean | undefined;
+  /** For `attach`: the call that follows at once. It starts sooner, and until then `info` has no pool sizes. */
+  prepareFor?: 'resize' | 'upgrade' | undefined;
 }
 
 export interface DeployOptions extends Options {

@@ -26,6 +26,8 @@ export interface RunOptions {
   keepStderr?: boolean | undefined;
   /** Gets stdout and stderr as they come. */
   onOutput?: ((text: string) => void) | undefined;
+  /** Gets stdout alone as it comes, unmasked. */
+  onStdout?: ((chunk: Buffer) => void) | undefined;
 }
 
 export interface RunResult {
@@ -116,7 +118,7 @@ async function supervise(
 async function captured(
   program: string,
   args: string[],
-  { env, cwd, input, signal }: RunOptions,
+  { env, cwd, input, signal, onStdout }: RunOptions,
 ): Promise<Child> {
   const { execa } = await import('execa');
   signal?.throwIfAborted();
@@ -130,6 +132,7 @@ async function captured(
     maxBuffer: MAX_OUTPUT_CHARACTERS,
     ...(input === undefined ? { stdin: 'ignore' } : { input }),
   });
+  if (onStdout) child.stdout.on('data', onStdout);
   const ending = child.then(({ exitCode, signal, code, shortMessage, stdout = '', stderr = '' }) => {
     return { exitCode, signal, code: code ?? shortMessage, stdout, stderr };
   });

@@ -42,7 +42,7 @@ async function resize(session: Session<ResizeFlags>, name?: string): Promise<voi
       hint: 'Give --nodes, --min and --max, or --no-autoscaling.',
     });
   }
-  const cluster = await attach(session, name);
+  const cluster = await attach(session, name, { prepareFor: 'resize' });
   if (dryRun) return showPlan(session, await cluster.planResize(pool, size));
   const info = await cluster.resize(pool, size);
   session.result(info, poolTable(info.pools));

@@ -23,7 +23,7 @@ function parseSurge(text: string): number | 'all' {
 async function upgrade(session: Session<UpgradeFlags>, name?: string): Promise<void> {
   const { to, pool: pools, controlPlaneOnly, surge, dryRun } = session.flags;
   const request = { to, pools, controlPlaneOnly, surge };
-  const cluster = await attach(session, name);
+  const cluster = await attach(session, name, { prepareFor: 'upgrade' });
   if (dryRun) return showPlan(session, await cluster.planUpgrade(request));
   const result = await cluster.upgrade(request);
   session.result(result, upgradeText(result));
