@@ -2,4 +2,4 @@ import { surviveClosedPipes } from './output/streams.js';
 import { runProgram } from './program.js';
 
 surviveClosedPipes();
-await runProgram(process.argv.slice(2));
+void runProgram(process.argv.slice(2));

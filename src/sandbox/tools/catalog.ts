@@ -56,8 +56,10 @@ export function condaSpec(name: ToolName): string {
   return `${CATALOG[name].condaPackage}=${CATALOG[name].pinned}`;
 }
 
+/** Not by `localeCompare`, whose first use takes 20 ms. */
 export function isAtLeast(version: string, floor: string): boolean {
-  return version.localeCompare(floor, 'en', { numeric: true }) >= 0;
+  const padded = (text: string): string => text.replace(/\d+/g, (digits) => digits.padStart(9, '0'));
+  return padded(version) >= padded(floor);
 }
 
 export function suitsSandbox(name: ToolName, version: string): boolean {
