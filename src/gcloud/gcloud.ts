@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod';
 import { GketestError } from '../errors.js';
 import type { Emit } from '../events.js';
+import { packageFile } from '../package-files.js';
 import { CallQueue } from '../process/queue.js';
 import { type RunOptions, type RunResult, run } from '../process/run.js';
 import { backoffMs, sleep } from '../process/wait.js';
@@ -44,6 +45,8 @@ export class Gcloud {
     this.scope = scope;
     this.emit = options.emit;
     this.#env = {
+      // For sitecustomize.py. A PYTHONPATH of the user's wins, and a Python started with -S ignores it.
+      PYTHONPATH: packageFile('dist', 'python'),
       ...options.env,
       KUBECONFIG: options.kubeconfig,
       // Replies, and the warning that a listing is partial, must arrive whatever the user has configured.

@@ -25,7 +25,7 @@ interface Watch {
  * five seconds late. So a few staggered waits follow the oldest operation, and one listing settles the
  * others whenever that one ends, and now and then before.
  */
-export class OperationWatcher {
+class OperationWatcher {
   readonly #gcloud: Gcloud;
   readonly #location: string;
   readonly #listing: SharedRead<Operation[]>;
