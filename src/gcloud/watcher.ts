@@ -9,6 +9,8 @@ import { SharedRead } from './shared-read.js';
 /** How often `gcloud container operations wait` polls. It has no setting for this. */
 const GCLOUD_POLL_MS = 5000;
 const STAGGERED_WAITS = 3;
+/** Starting this many operations takes reads and processor time of its own, so one wait has to do. */
+const CROWD = 5;
 /** How often the operations that no wait is following are looked at. */
 const SWEEP_MS = 30_000;
 
@@ -85,6 +87,7 @@ class OperationWatcher {
       let followed = false;
       const waits = Array.from({ length: STAGGERED_WAITS }, async (_, index) => {
         await sleep((index * GCLOUD_POLL_MS) / STAGGERED_WAITS, signal);
+        while (index > 0 && this.#watches.size >= CROWD) await sleep(GCLOUD_POLL_MS, signal);
         const args = this.#arguments('wait', watch.name);
         try {
           this.#settle(await this.#gcloud.block(args, operationReply, signal, () => (followed = true)));
