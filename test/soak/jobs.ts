@@ -8,12 +8,14 @@ import { isStranger } from './strangers.js';
 const FROM = '1.33.5';
 const TO = '1.34.1';
 const WITNESS = 'command-ran';
+/** Nobody sees a delete fail after `--no-wait` has returned. */
+const LEFT_TO_GC: Verb[] = ['gc', 'run', 'destroy --no-wait'];
 
 export function argumentsOf(verb: Verb, { controlPlane, secondPool, locations, acts }: Scenario): string[] {
   const sets = [
     `location=[${locations}]`,
     // Only a cluster that has expired is gc's to take.
-    `ttl=${acts.some((act) => act.verb === 'gc' || act.verb === 'run') ? '1s' : '1h'}`,
+    `ttl=${acts.some((act) => LEFT_TO_GC.includes(act.verb)) ? '1s' : '1h'}`,
     ...(acts.some((act) => act.verb === 'upgrade') ? [`version=${FROM}`] : []),
     ...(controlPlane ? [] : ['waitFor=none']),
     ...(secondPool ? ['pools.second.nodes=1'] : []),
