@@ -10,7 +10,7 @@ import { accessOf } from './labels.js';
 import { requireObserved, waitOutOperations } from './observe.js';
 import { inTurn, type Observed, type Plan, type Step } from './plan/plan.js';
 import { createPoolStep } from './plan/pool-steps.js';
-import { wantedPool } from './plan/update.js';
+import { addPoolStep } from './plan/update.js';
 import { checkPlan } from './preflight.js';
 import { expectationsOf } from './readiness.js';
 import { Remains } from './remains.js';
@@ -35,9 +35,7 @@ export async function addPool(
       (name) => !state.cluster.nodePools.some((pool) => pool.name === name),
     );
     const context = planContext(session, cluster);
-    const steps = missing.map((name) =>
-      createPoolStep(context, name, wantedPool(config, name), cluster.locations.length),
-    );
+    const steps = missing.map((name) => addPoolStep(context, config, name, cluster));
     return { phases: [inTurn(steps)], notes: [] };
   };
   if (!wait) {

@@ -25,25 +25,33 @@ export interface Execution {
 const OPERATIONS_AT_ONCE = 5;
 const HEAD_START_MS = 3000;
 const BASE_MINUTES = 90;
-const MINUTES_PER_NODE = 15;
+/** GKE respects a disruption budget for an hour, and then takes about ten minutes to replace the node. */
+const MINUTES_PER_NODE = 75;
 
 /** Runs phases one after another, and the sequences of each side by side. */
 export async function execute(session: Session, execution: Execution): Promise<void> {
   const slots = new PQueue({ concurrency: OPERATIONS_AT_ONCE });
   let changed = false;
   const runSequence = async (sequence: Step[], signal: AbortSignal, accepted: () => void): Promise<void> => {
-    const onAccepted = (step: Step): void => {
-      changed = true;
-      accepted();
-      execution.onAccepted?.(step);
-    };
-    for (const [index, step] of sequence.entries()) {
-      await slots.add(() => {
-        // A pool that was deleted to be replaced is made again, whatever has failed beside it.
-        if (!(step.inseparable && sequence[index - 1]?.pool === step.pool)) signal.throwIfAborted();
-        const own = step.inseparable ? session.interruption : signal;
-        return runStep({ ...session, signal: own }, { ...execution, onAccepted }, step);
-      });
+    let owed: Step | undefined;
+    try {
+      for (const [index, step] of sequence.entries()) {
+        const onAccepted = (): void => {
+          changed = true;
+          if (sequence[index + 1]?.ifUndone) owed = sequence[index + 1];
+          accepted();
+          execution.onAccepted?.(step);
+        };
+        await slots.add(() => {
+          // A pool that was deleted to be replaced is made again, whatever has failed beside it.
+          if (!step.ifUndone) signal.throwIfAborted();
+          const own = step.inseparable ? session.interruption : signal;
+          return runStep({ ...session, signal: own }, { ...execution, onAccepted }, step);
+        });
+        if (owed === step) owed = undefined;
+      }
+    } finally {
+      if (owed?.ifUndone) session.emit({ type: 'warning', message: owed.ifUndone });
     }
   };
   const runPhase = (phase: Phase): Promise<unknown> => {
@@ -87,7 +95,7 @@ async function runStep(session: Session, execution: Execution, step: Step): Prom
         reconsider: async () => {
           const fresh = stepsOf(await replan({ ...session, signal })).find(({ id }) => id === step.id);
           // A replacement's size was read from a pool that is gone by now.
-          return fresh && prepared(step.id.startsWith('create/') ? step : fresh);
+          return fresh && prepared(step.inseparable ? step : fresh);
         },
       },
     );

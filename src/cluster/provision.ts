@@ -12,8 +12,6 @@ import { changeAndSettle, type Outcome, type Settled } from './settle.js';
 import { installWorkloads } from './workloads/install.js';
 import { waitForPods } from './workloads/pods.js';
 
-const ENDPOINT_STEP = 'update/endpoint';
-
 export interface Provisioning extends Execution {
   /** The cluster before these phases. It is read while they start. */
   cluster(session: Session): Promise<Cluster>;
@@ -36,9 +34,9 @@ export function provision(outer: Session, config: Config, provisioning: Provisio
   const { opened: nodesReady, open: onNodesReady } = gate();
   // A new endpoint has its name before it answers.
   const endpoint = gate();
-  if (!stepsOf(provisioning).some(({ id }) => id === ENDPOINT_STEP)) endpoint.open();
-  const onDone = ({ id }: Step): void => {
-    if (id === ENDPOINT_STEP) endpoint.open();
+  if (!stepsOf(provisioning).some(({ opensEndpoint }) => opensEndpoint)) endpoint.open();
+  const onDone = ({ opensEndpoint }: Step): void => {
+    if (opensEndpoint) endpoint.open();
   };
 
   return withScope(outer.signal, async ({ signal }) => {

@@ -64,8 +64,8 @@ export class Remains {
     if (this.#subject) this.#subject.state = 'accepted';
   }
 
-  stepAccepted({ id, pool }: Step): void {
-    if (pool && id === `create/${pool}`) this.#newPools.add(pool);
+  stepAccepted({ operationTypes, pool }: Step): void {
+    if (pool && operationTypes.includes('CREATE_NODE_POOL')) this.#newPools.add(pool);
   }
 
   /** Starts deleting the cluster in hand, while the caller goes on to another location. */

@@ -8,7 +8,7 @@ import type { Difference } from './plan/pool-differences.js';
 import { differencesOf } from './plan/update.js';
 import { checkPlan } from './preflight.js';
 import { provision } from './provision.js';
-import { expectationsOf } from './readiness.js';
+import { type Expectation, expectationsOf } from './readiness.js';
 import { assertMayChange, commandFor, type Session } from './session.js';
 import type { Settled } from './settle.js';
 
@@ -56,9 +56,19 @@ export async function updateCluster(
       const changed = stepsOf(plan).length > 0;
       const after = changed ? await requireObserved(inner, cluster) : observed;
       if (changed) assertApplied(inner, config, after.cluster);
-      return { expectations: expectationsOf(after), cluster: after.cluster };
+      return { expectations: withoutBrokenPools(inner, config, after), cluster: after.cluster };
     },
   });
+}
+
+/** A broken pool's nodes would never come. That is a failure only if the config lists the pool. */
+function withoutBrokenPools({ emit }: Session, config: Config, observed: Observed): Expectation[] {
+  const broken = observed.cluster.nodePools.filter(({ status }) => status === 'ERROR');
+  for (const { name, statusMessage = 'Its status is ERROR.' } of broken) {
+    if (Object.hasOwn(config.pools, name)) throw new GcloudError(`Pool ${name} is broken:`, statusMessage);
+    emit({ type: 'warning', message: `Pool ${name} is broken, and is not waited for: ${statusMessage}` });
+  }
+  return expectationsOf(observed).filter(({ pool }) => !broken.some(({ name }) => name === pool));
 }
 
 /** The settings, sizes apart, that pools lack. */

@@ -1,5 +1,8 @@
 import { mergeSettings } from './merge.js';
 import type { Config, PoolConfig } from './types.js';
+import { compareVersions, matchesVersion } from './version.js';
+
+const FIRST_UBUNTU_STREAMING = '1.35.0-gke.1403000';
 
 /** A pool's settings with the cluster's beneath them. What neither sets stays absent. */
 export function effectivePool(config: Config, name: string): PoolConfig {
@@ -10,7 +13,13 @@ export function effectivePool(config: Config, name: string): PoolConfig {
   return pool;
 }
 
-/** With no image type, GKE chooses one that can. */
-export function canStreamImages(imageType: string | undefined): boolean {
-  return !imageType || imageType.toLowerCase() === 'cos_containerd';
+/** Why this image cannot stream at this version, and what to do. With no image type, GKE chooses one that can. */
+export function streamingObstacle(imageType = 'cos_containerd', version = 'default'): string | undefined {
+  const image = imageType.toLowerCase();
+  const ways = 'cos_containerd, or set imageStreaming: false on this pool.';
+  if (image === 'cos_containerd') return undefined;
+  if (image !== 'ubuntu_containerd') return `${image} cannot stream images. Use ${ways}`;
+  const first = FIRST_UBUNTU_STREAMING;
+  if (matchesVersion(first, version) || compareVersions(version, first) > 0) return undefined;
+  return `${image} cannot stream images before version ${first}. Ask for such a version, use ${ways}`;
 }

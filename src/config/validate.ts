@@ -1,6 +1,6 @@
 import { addonProblems } from './checks/addons.js';
 import { addressProblems } from './checks/addresses.js';
-import { holdProblems, labelProblems, streamingProblems, zoneProblems } from './checks/cluster.js';
+import { labelProblems, streamingProblems, zoneProblems } from './checks/cluster.js';
 import { flagProblems } from './checks/flags.js';
 import { metadataProblems } from './checks/metadata.js';
 import { DEFAULT_POOL } from './defaults.js';
@@ -17,7 +17,6 @@ import type { Config, Settings } from './types.js';
 
 const CHECKS = [
   labelProblems,
-  holdProblems,
   zoneProblems,
   addressProblems,
   streamingProblems,

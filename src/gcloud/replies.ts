@@ -16,6 +16,7 @@ const nodeConfig = z.object({
   diskType: text,
   diskSizeGb: count,
   serviceAccount: text,
+  oauthScopes: z.array(z.string()).optional(),
   spot: flag,
   localSsdCount: count,
   localNvmeSsdBlockConfig: ssds,

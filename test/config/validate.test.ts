@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { loadConfig, resolveConfig } from '../../src/config/load.js';
 import { load, refusal, SEEDED, workspace } from './workspace.js';
 
+const UBUNTU_STREAMING = 'imageStreaming: true\npools: {db: {imageType: ubuntu_containerd}}\n';
+
 test('every fault is listed at once, by file, line and key', async () => {
   const content = `zone: us-east1-b
 ttl: 12
@@ -55,7 +57,11 @@ test.each([
   ['pools: {db: {autoscaling: {max: 3}}}', 'Give min and max'],
   ['pools: {db: {autoscaling: {min: 1, totalMax: 3}}}', 'mixes limits'],
   ['pools: {db: {autoscaling: {totalMin: 4, totalMax: 3}}}', 'above its maximum'],
-  ['imageStreaming: true\npools: {db: {imageType: ubuntu_containerd}}', 'cannot stream images'],
+  ['imageStreaming: true\npools: {db: {imageType: windows_ltsc_containerd}}', 'cannot stream images. Use'],
+  [`${UBUNTU_STREAMING}version: 1.34`, 'before version 1.35.0-gke.1403000. Ask for'],
+  [UBUNTU_STREAMING, 'before version 1.35.0-gke.1403000'],
+  [`${UBUNTU_STREAMING}version: latest`, 'before version 1.35.0-gke.1403000'],
+  [`${UBUNTU_STREAMING}version: 1.35.0-gke.1402999`, 'before version 1.35.0-gke.1403000'],
   ['labels: {gketest-expires: never}', 'is reserved'],
   ['labels: {Team: db}', 'like team'],
   [`labels: {${Array.from({ length: 61 }, (_, n) => `l${n}: x`)}}`, 'Remove 1.'],
@@ -68,9 +74,6 @@ test.each([
   ['location: us-east1\npools: {db: {nodeLocations: [us-west1-a]}}', 'outside the region of us-east1'],
   ['location: [us-east1-b, us-east1-c]\nnodeLocations: [us-east1-b]', 'lacks us-east1-c'],
   ['nodeLocations: [us-east1]', 'is a region'],
-  ['holdVersions: true\nttl: never', 'ttl is never'],
-  ['holdVersions: true\nttl: 31d', 'ttl is 31d'],
-  ['holdVersions: true\nchannel: None', 'channel: none'],
   ['gcloudFlags: [-z, us-east1-b]', '-z is set by gketest. Use the key location'],
   ['gcloudFlags: [--num-nodes 3]', 'Use the key pools.default-pool.nodes'],
   ['pools: {db: {gcloudFlags: [--no-enable-autoscaling]}}', 'Use the key pools.db.autoscaling'],
@@ -99,11 +102,12 @@ test.each([
 
 test('what is at the edge of a rule is accepted', async () => {
   const config = await load(`holdVersions: true
-ttl: 30d
-gcloudFlags: [--no-enable-autorepair, --tags, "a b", --scopes gke-default, --enable-ip-alias]
+ttl: never
+channel: none
+gcloudFlags: [--no-shielded-secure-boot, --tags, "a b", --scopes gke-default, --enable-ip-alias]
 pools: {default-pool: {nodes: 0}, constructor: {surge: ALL, autoscaling: {min: 0, max: 1}}}`);
   expect(config.gcloudFlags).toEqual([
-    '--no-enable-autorepair',
+    '--no-shielded-secure-boot',
     '--tags=a b',
     '--scopes=gke-default',
     '--enable-ip-alias',
@@ -113,6 +117,13 @@ pools: {default-pool: {nodes: 0}, constructor: {surge: ALL, autoscaling: {min: 0
     constructor: { surge: 'all', autoscaling: { min: 0, max: 1 } },
   });
 });
+
+test.each(['1.35', '1.35.0', '1.35.0-gke.1403000', '1.36'])(
+  'Ubuntu may stream images with version %j',
+  async (version) => {
+    expect((await load(`${UBUNTU_STREAMING}version: ${version}`)).imageStreaming).toBe(true);
+  },
+);
 
 test('a metadata value is measured in bytes, and refused with its size, the limit and a pointer', async () => {
   const cwd = workspace({

@@ -155,6 +155,15 @@ test('a pool that fails on a cluster that was found is removed, and the cluster 
   ]);
 });
 
+test('a broken pool that the config does not list is named, and left', async () => {
+  await sandbox.fault({ kind: 'stockout', pool: 'big', seconds: 0.1 });
+  const cluster = await sandbox.seedCluster('limping', { labels: { 'gketest-format': '1' } });
+  await sandbox.operate('POST', `${cluster}/nodePools`, { nodePool: { name: 'big', initialNodeCount: 1 } });
+  const { stderr, pools } = await deploy({ name: 'limping' });
+  expect(stderr).toMatch(/Pool big is broken, and is not waited for: .*GCE_STOCKOUT/);
+  expect(pools[1]).toMatchObject({ name: 'big', status: 'ERROR' });
+});
+
 test('a pool that was deleted to be replaced comes back, though another pool fails meanwhile', async () => {
   await sandbox.fault({ kind: 'slow-operation', request: 'deletePool', pool: 'db', seconds: 6 });
   await sandbox.fault({ kind: 'unknown-error', request: 'createPool', pool: 'web' });
@@ -163,7 +172,10 @@ test('a pool that was deleted to be replaced comes back, though another pool fai
     taints: { taints: [{ key: 'role', value: 'db', effect: 'NO_SCHEDULE' }] },
   });
   const config = { name: 'between', pools: { db: { spot: true, taints }, web: { spot: true } } };
-  await gketestJson(sandbox, [...deployArguments(config), '--replace'], 1);
+  const { stderr } = await gketestJson(sandbox, [...deployArguments(config), '--replace'], 1);
+  expect(stderr.match(/The replacement of pool .*/g)).toEqual([
+    expect.stringContaining('--set pools.web.nodes=1'),
+  ]);
   const db = (await liveCluster(sandbox, 'between')).nodePools.find(({ name }) => name === 'db');
   expect(db).toMatchObject({ status: 'RUNNING', initialNodeCount: 2, config: { spot: true } });
 });

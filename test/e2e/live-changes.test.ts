@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ensureTools } from '../../src/sandbox/tools/ensure.js';
 import {
@@ -167,6 +169,29 @@ describe('node settings', () => {
       { name: 'db', totalNodes: 2, machineType: 'e2-medium' },
     ]);
     expect((await liveCluster(sandbox, 'live')).nodePools[1].config.metadata.motd).toBe('hello');
+  });
+
+  test('a key that gcloud is too old for is refused before any change', async () => {
+    const bin = join(sandbox.folder, 'old-gcloud');
+    const script = `#!/bin/sh
+[ "$1" = version ] && exec echo '{"Google Cloud SDK": "528.0.0"}'
+PATH=\${PATH#*:} exec gcloud "$@"
+`;
+    mkdirSync(bin);
+    writeFileSync(join(bin, 'gcloud'), script, { mode: 0o755 });
+    const env = { ...sandbox.cloudEnv, GKETEST_SANDBOX: '0', PATH: `${bin}:${sandbox.cloudEnv.PATH}` };
+    const config = {
+      ...base,
+      name: 'old',
+      pools: { db: { containerd: { writableCgroups: { enabled: true } } } },
+    };
+    const writes = await writesDuring(sandbox, async () => {
+      expect(await sandbox.gketest(['deploy', ...given(config)], { env })).toMatchObject({
+        exitCode: 10,
+        stderr: expect.stringContaining('gcloud 528 is too old for pools.db.containerd.writableCgroups'),
+      });
+    });
+    expect(writes).toEqual([]);
   });
 
   test("a pool's containerd settings are merged over the base, and header values are never shown", async () => {

@@ -64,6 +64,7 @@ export function clusterUpdates(
   };
   const defaults = cluster.nodePoolDefaults?.nodeConfigDefaults ?? {};
   const hasDns = cluster.controlPlaneEndpointsConfig?.dnsEndpointConfig?.allowExternalTraffic;
+  const dns = update('endpoint', hasDns ? 'dns' : 'public', 'dns', ['--enable-dns-access']);
   const channel = update('channel', channelOf(cluster), config.channel, [
     channelFlag(config.channel ?? 'none'),
   ]);
@@ -72,9 +73,7 @@ export function clusterUpdates(
   return {
     first: [
       ...(leavesChannel ? channel : []),
-      ...(config.endpoint === 'dns'
-        ? update('endpoint', hasDns ? 'dns' : 'public', 'dns', ['--enable-dns-access'])
-        : []),
+      ...(config.endpoint === 'dns' ? dns.map((step) => ({ ...step, opensEndpoint: true })) : []),
     ],
     last: [
       ...(leavesChannel ? [] : channel),

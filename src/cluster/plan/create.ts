@@ -9,6 +9,7 @@ import { inTurn, type Plan, type PlanContext, type Step } from './plan.js';
 import { poolDifferences, type WantedPool } from './pool-differences.js';
 import { createPoolStep, describeSize } from './pool-steps.js';
 import { poolUpdates } from './pool-updates.js';
+import { secretAccessNotes } from './secret-access.js';
 import { wantedPool } from './update.js';
 
 export interface Creation {
@@ -43,7 +44,7 @@ export function planCreation(context: PlanContext, config: Config, { version, ow
       [...pools, defaultPoolFollowUps(context, config, zones, create.sizeAfter ?? 1)],
       inTurn(config.holdVersions ? holdSteps(context, undefined, expiry) : []),
     ],
-    notes,
+    notes: [...notes, ...secretAccessNotes(config)],
   };
 }
 

@@ -16,11 +16,11 @@ export function renewedExpiry(cluster: Cluster, ttl: string | undefined, now: nu
   const live = expiryOf(cluster);
   if (live === undefined) return live;
   if (live === 'never' || ttl === 'never') return ttl ? expiryAfter(ttl, now) : live;
-  const lifetime = ttl ?? DEFAULTS.ttl;
-  // The default must not stretch a cluster that was given a shorter life.
+  const ttlMs = parseDuration(ttl ?? DEFAULTS.ttl);
+  // Without a `ttl`, a cluster that was given a shorter life than the default is renewed by that much.
   const grantedMs = live * 1000 - Date.parse(cluster.createTime ?? '');
-  if (!ttl && grantedMs < parseDuration(lifetime) * 0.95) return live;
-  return live * 1000 - now < parseDuration(lifetime) / 2 ? expiryAfter(lifetime, now) : live;
+  const lifeMs = !ttl && grantedMs > 0 ? Math.min(grantedMs, ttlMs) : ttlMs;
+  return live * 1000 - now < lifeMs / 2 ? Math.ceil((now + lifeMs) / 1000) : live;
 }
 
 /** Sets labels, and removes those given as undefined. */

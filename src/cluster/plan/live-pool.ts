@@ -1,7 +1,8 @@
 // A live pool's settings, in the config's own form.
 import { parseTaint } from '../../config/taint.js';
-import type { Accelerator, Autoscaling, LocalSsds, PoolConfig } from '../../config/types.js';
-import type { Pool } from '../../gcloud/replies.js';
+import type { Accelerator, Autoscaling, Config, LocalSsds, PoolConfig } from '../../config/types.js';
+import type { Cluster, Pool } from '../../gcloud/replies.js';
+import { channelOf } from './versions.js';
 
 /** The label and taint keys that GKE adds by itself: for GPUs, Arm, Windows, gVisor and the like. */
 const GKE_KEY =
@@ -61,8 +62,26 @@ export function userLabelsOf({ config }: Pool): Record<string, string> {
   return Object.fromEntries(Object.entries(config.labels ?? {}).filter(([key]) => !isGkeKey(key)));
 }
 
+function customAccountOf({ config }: Pool): string | undefined {
+  return config.serviceAccount === 'default' ? undefined : config.serviceAccount;
+}
+
+/**
+ * The cluster-wide settings that GKE keeps only on pools, where all pools agree on them. A new pool takes
+ * these when the config is silent: gcloud would give it auto-upgrade and Compute Engine's default account.
+ */
+export function sharedByPools(cluster: Cluster): Pick<Config, 'serviceAccount' | 'channel'> {
+  const pools = cluster.nodePools.filter(({ autoscaling }) => !autoscaling?.autoprovisioned);
+  const [account, ...others] = new Set(pools.map(customAccountOf));
+  const unmanaged = pools.length > 0 && !pools.some(({ management }) => management?.autoUpgrade);
+  return {
+    serviceAccount: others.length === 0 ? account : undefined,
+    channel: unmanaged && channelOf(cluster) === 'none' ? 'none' : undefined,
+  };
+}
+
 /** What a replacement keeps of the old pool, so that it changes only what the user set. */
-export function inheritedFrom(pool: Pool, wanted: PoolConfig): PoolConfig {
+export function inheritedFrom(pool: Pool, wanted: PoolConfig): PoolConfig & Pick<Config, 'serviceAccount'> {
   const { machineType, imageType, diskType, diskSizeGb, spot, metadata, gcfsConfig } = pool.config;
   // These suit one machine family only.
   const ofTheMachine = { diskType, localSsds: localSsdsOf(pool), accelerator: acceleratorOf(pool) };
@@ -78,5 +97,7 @@ export function inheritedFrom(pool: Pool, wanted: PoolConfig): PoolConfig {
     taints: taintsOf(pool).filter((taint) => !isGkeKey(parseTaint(taint).key)),
     labels: userLabelsOf(pool),
     autoscaling: autoscalingOf(pool),
+    surge: pool.upgradeSettings?.maxSurge,
+    serviceAccount: customAccountOf(pool),
   };
 }

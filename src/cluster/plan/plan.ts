@@ -42,6 +42,10 @@ export interface Step {
   harmless?: boolean;
   /** Once a sequence has begun such a step, only an interruption keeps it from the next one of this kind. */
   inseparable?: boolean;
+  /** The warning to give if the step before this one was accepted and this one is not done. */
+  ifUndone?: string;
+  /** The Kubernetes API cannot be reached until this step is done. */
+  opensEndpoint?: boolean;
 }
 
 /** Steps that run one after another. */

@@ -66,7 +66,7 @@ function replacementSteps(
   perZone: number[] | undefined,
 ): Step[] {
   const set = Object.fromEntries(Object.entries(wanted).filter(([, value]) => value !== undefined));
-  const next: WantedPool = { ...inheritedFrom(pool, wanted), serviceAccount: customAccount(pool), ...set };
+  const next: WantedPool = { ...inheritedFrom(pool, wanted), ...set };
   const zones = next.nodeLocations?.length || 1;
   const total = totalOf(perZone);
   const fixed = next.autoscaling ? undefined : wanted.nodes;
@@ -85,14 +85,14 @@ function replacementSteps(
     );
   }
   const nodes = fixed ?? liveSize ?? wanted.nodes;
+  const create = createPoolStep(context, pool.name, { ...next, nodes }, zones);
+  const ifUndone =
+    `The replacement of pool ${pool.name} is unfinished. If the pool is gone, the next deploy makes it from the ` +
+    `config alone; add --set pools.${pool.name}.nodes=${create.sizeAfter} to give it the size that it should have had.`;
   return [
     withChanges(deletePoolStep(context, pool.name, 'to replace it', total), differences),
-    createPoolStep(context, pool.name, { ...next, nodes }, zones),
+    { ...create, ifUndone },
   ].map((step) => ({ ...step, inseparable: true }));
-}
-
-function customAccount({ config }: Pool): string | undefined {
-  return config.serviceAccount === 'default' ? undefined : config.serviceAccount;
 }
 
 /** The pools that can host GKE's own pods once new pools have been added and the others changed in place. */

@@ -1,16 +1,17 @@
-import { canStreamImages, effectivePool } from '../../config/pool.js';
+import { effectivePool, streamingObstacle } from '../../config/pool.js';
 import type { Config } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
 import type { Cluster, Pool } from '../../gcloud/replies.js';
 import { accessLabels, isGketests, LABEL } from '../labels.js';
 import { assertChangeable, clusterUpdates } from './cluster-updates.js';
 import { holdSteps, holdsOf, labelSteps, renewedExpiry } from './expiry.js';
-import { autoscalingOf, describeLimits } from './live-pool.js';
+import { autoscalingOf, describeLimits, sharedByPools } from './live-pool.js';
 import { inTurn, type Observed, type Plan, type PlanContext, type Step } from './plan.js';
 import { type Difference, poolDifferences, type WantedPool } from './pool-differences.js';
 import { type Permissions, planRemovals, type Replacement } from './pool-removals.js';
 import { createPoolStep } from './pool-steps.js';
 import { poolUpdates } from './pool-updates.js';
+import { secretAccessNotes } from './secret-access.js';
 
 export function wantedPool(config: Config, name: string): WantedPool {
   const pool = effectivePool(config, name);
@@ -18,6 +19,17 @@ export function wantedPool(config: Config, name: string): WantedPool {
   // Moving the cluster's own zones would move every pool, those with zones of their own too.
   const nodeLocations = pool.nodeLocations ?? config.nodeLocations;
   return { ...pool, ...(nodeLocations && { nodeLocations }), serviceAccount, channel };
+}
+
+/** The step that adds a pool to a live cluster. */
+export function addPoolStep(context: PlanContext, config: Config, name: string, cluster: Cluster): Step {
+  return createPoolStep(context, name, newPool(config, name, cluster), cluster.locations.length);
+}
+
+function newPool(config: Config, name: string, cluster: Cluster): WantedPool {
+  const shared = sharedByPools(cluster);
+  const { serviceAccount = shared.serviceAccount, channel = shared.channel } = config;
+  return { ...wantedPool(config, name), serviceAccount, channel };
 }
 
 export function differencesOf(config: Config, { sizes }: Observed, pool: Pool): Difference[] {
@@ -43,12 +55,12 @@ export function planUpdate(
     const wanted = wantedPool(config, name);
     const pool = cluster.nodePools.find((candidate) => candidate.name === name);
     if (!pool) {
-      poolSequences.push([createPoolStep(context, name, wanted, cluster.locations.length)]);
+      poolSequences.push([addPoolStep(context, config, name, cluster)]);
       continue;
     }
     const differences = differencesOf(config, observed, pool);
     if (differences.some((difference) => difference.class === 'new-pool')) {
-      replacements.push({ pool, wanted, differences });
+      replacements.push({ pool, wanted: newPool(config, name, cluster), differences });
       continue;
     }
     assertCanStream(wanted, pool);
@@ -73,7 +85,7 @@ export function planUpdate(
       ...removals.phases,
       inTurn([...last, ...holds]),
     ],
-    notes: [...notes, ...removals.notes],
+    notes: [...notes, ...removals.notes, ...secretAccessNotes(config, cluster)],
   };
 }
 
@@ -101,13 +113,9 @@ function assertCanStream(wanted: WantedPool, pool: Pool): void {
   const image = wanted.imageType ?? pool.config.imageType?.toLowerCase() ?? 'cos_containerd';
   const streams = pool.config.gcfsConfig?.enabled ?? false;
   const changes = wanted.imageStreaming !== streams || image !== pool.config.imageType?.toLowerCase();
-  if (!(wanted.imageStreaming ?? streams) || !changes || canStreamImages(image)) return;
+  if (!(wanted.imageStreaming ?? streams) || !changes) return;
   if (wanted.imageStreaming === undefined && wanted.imageType === undefined) return;
-  throw new GketestError(
-    'bad-input',
-    `Pool ${pool.name} would stream images on ${image}, which does not support it.`,
-    {
-      hint: 'Give the pool imageType: cos_containerd, or imageStreaming: false.',
-    },
-  );
+  const hint = streamingObstacle(image, pool.version);
+  if (hint)
+    throw new GketestError('bad-input', `Pool ${pool.name} would stream images on ${image}.`, { hint });
 }

@@ -1,13 +1,11 @@
-import { parseDuration } from '../duration.js';
 import type { Problem } from '../faults.js';
 import { isZone, regionOf } from '../location.js';
-import { canStreamImages, effectivePool } from '../pool.js';
+import { effectivePool, streamingObstacle } from '../pool.js';
 import type { Path } from '../tree.js';
 import type { Config } from '../types.js';
 
 const MOST_LABELS = 64;
 const OWN_LABELS = 4;
-const LONGEST_HOLD = '30d';
 
 export function* labelProblems({
   labels = {},
@@ -22,27 +20,11 @@ export function* labelProblems({
   yield { path: ['labels'], message: `${cause} Remove ${excess}.` };
 }
 
-export function* holdProblems({ holdVersions, ttl, channel }: Config): Iterable<Problem> {
-  if (!holdVersions) return;
-  const path = ['holdVersions'];
-  if (ttl === 'never' || (ttl && parseDuration(ttl) > parseDuration(LONGEST_HOLD))) {
-    const cause = `lasts until the cluster expires and ${LONGEST_HOLD} at most, but ttl is ${ttl}.`;
-    yield { path, message: `${cause} Shorten ttl, or remove holdVersions.` };
-  }
-  if (channel === 'none') {
-    yield {
-      path,
-      message: 'is for a cluster in a channel; channel: none turns off auto-upgrade. Remove one.',
-    };
-  }
-}
-
 export function* streamingProblems(config: Config): Iterable<Problem> {
   for (const name of Object.keys(config.pools)) {
     const { imageStreaming, imageType } = effectivePool(config, name);
-    if (!imageStreaming || canStreamImages(imageType)) continue;
-    const fix = 'Use cos_containerd, or set imageStreaming: false on this pool.';
-    yield { path: ['pools', name, 'imageType'], message: `${imageType} cannot stream images. ${fix}` };
+    const message = imageStreaming && streamingObstacle(imageType, config.version);
+    if (message) yield { path: ['pools', name, 'imageType'], message };
   }
 }
 

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { renewedExpiry } from '../../../src/cluster/plan/expiry.js';
 import { stepsOf } from '../../../src/cluster/plan/plan.js';
 import { planUpdate } from '../../../src/cluster/plan/update.js';
 import { context, liveOf, NOW } from './live.js';
@@ -62,6 +63,7 @@ test('a replacement keeps the live size, the limits and the shape that the confi
   const before = withDb({
     autoscaling: { min: 1, max: 6 },
     machineType: 'n2-standard-8',
+    surge: 3,
     taints: ['a=b:NoSchedule'],
   });
   const [remove, create] = steps(before, withDb({ spot: true, nodes: 1 }), { replace: true }, { db: 5 });
@@ -70,6 +72,7 @@ test('a replacement keeps the live size, the limits and the shape that the confi
     expect.arrayContaining([
       '--num-nodes=5',
       '--max-nodes=6',
+      '--max-surge-upgrade=3',
       '--machine-type=n2-standard-8',
       '--node-taints=a=b:NoSchedule',
     ]),
@@ -166,10 +169,26 @@ test('the expiry is renewed only under half the ttl, and other labels are kept',
   );
 });
 
-test('the default ttl does not stretch a cluster that was given a shorter life', () => {
+test('without a ttl, a cluster that was given an hour is renewed by an hour, also once it has expired', () => {
   const live = liveOf(withDb({}));
   live.cluster.createTime = new Date(NOW + 11 * 3_600_000).toISOString();
-  expect(stepsOf(planUpdate({ ...context, now: NOW + 11.9 * 3_600_000 }, withDb({}), live, {}))).toEqual([]);
+  const renewedAt = (hours) => renewedExpiry(live.cluster, undefined, NOW + hours * 3_600_000);
+  expect([11.25, 11.75, 14].map((hours) => (renewedAt(hours) - NOW / 1000) / 3600)).toEqual([12, 12.75, 15]);
+});
+
+test("where the config is silent, a new pool is like the others in its account and in GKE's management", () => {
+  const before = withDb({}, { channel: 'none', serviceAccount: 'nodes@p.iam.gserviceaccount.com' });
+  const after = { pools: { ...withDb({ spot: true }).pools, web: {} } };
+  const flags = ['--no-enable-autoupgrade', '--service-account=nodes@p.iam.gserviceaccount.com'];
+  const creations = (live) => steps(live, after, { replace: true }).filter(({ sizeAfter }) => sizeAfter);
+  expect(creations(before).map(({ command }) => command)).toEqual(
+    Array(2).fill(expect.arrayContaining(flags)),
+  );
+  expect(
+    creations(withDb({}))
+      .flatMap(({ command }) => command)
+      .filter((flag) => flags.includes(flag)),
+  ).toEqual([]);
 });
 
 test('CFS quota is on where GKE does not state it', () => {
