@@ -11,6 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import { overwriteFile } from './overwrite-file.js';
+import { errnoOf } from './read-file.js';
 
 /**
  * Readers see the old text or the new, whatever becomes of this process or the disk. A file that
@@ -28,6 +30,10 @@ export function replaceFile(path: string, text: string): void {
     if (old) fchmodSync(file, old.mode);
     fsyncSync(file);
     renameSync(draft, path);
+  } catch (error) {
+    // A file that is mounted into a container cannot be renamed over. The draft backs it up meanwhile.
+    if (errnoOf(error) !== 'EBUSY') throw error;
+    overwriteFile(path, text);
   } finally {
     closeSync(file);
     rmSync(draft, { force: true });
