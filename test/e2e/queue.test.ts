@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { GkeCluster } from '../../src/index.js';
 import { packageFile } from '../../src/package-files.js';
+import { gate } from '../../src/process/wait.js';
 import { eventually } from '../process/scratch.js';
 import { type Subprocess, startSandbox, type TestSandbox } from '../support/sandbox.js';
 
@@ -92,6 +93,23 @@ test("a pause lets its own callback's calls through, and ends when the callback 
   expect(await arrivals('after-throw')).toHaveLength(1);
 });
 
+test("the library's helm waits out a pause, and then reaches the cluster", async () => {
+  const list = (options) => cluster.helm(['list', '--namespace=marked', '--output=json'], options);
+  const requests = async () =>
+    (await sandbox.apiRequests('queue')).filter(({ uri }) => uri.includes('/namespaces/marked/'));
+  const { opened, open: release } = gate();
+  const paused = cluster.pauseApi(() => opened);
+  await expect(list({ timeout: '1s' })).rejects.toMatchObject({
+    code: 'timeout',
+    message: expect.stringContaining('pauseApi'),
+  });
+  expect(await requests()).toEqual([]);
+  release();
+  await paused;
+  expect(JSON.parse((await list()).stdout)).toEqual([]);
+  expect(await requests()).not.toEqual([]);
+});
+
 test('behind a pause a full queue refuses, and the rest go on once its holder is killed', async () => {
   const program = join(sandbox.folder, 'holder.mjs');
   writeFileSync(
@@ -112,4 +130,15 @@ test('behind a pause a full queue refuses, and the rest go on once its holder is
   holder.kill('SIGKILL');
   await Promise.all(waiting);
   expect(await arrivals('in-line')).toHaveLength(3);
+});
+
+test('a token that the server refuses before its time is replaced', async () => {
+  await sandbox.fault({ kind: 'token-expired' });
+  const statuses = async () => (await sandbox.apiRequests('queue')).map(({ status }) => status);
+  // The API server remembers a good token for ten seconds.
+  do {
+    const { pools } = await cluster.status();
+    expect(pools).toMatchObject([{ readyNodes: pools[0].totalNodes }]);
+  } while (!(await statuses()).includes(401));
+  expect((await statuses()).at(-1)).toBe(200);
 });

@@ -124,6 +124,19 @@ describe('a failed deploy', () => {
     expect(cluster.nodePools).toMatchObject([{ name: 'default-pool' }]);
   });
 
+  test("says why GKE's operation failed, tries no other location, and leaves nothing", async () => {
+    await sandbox.fault({ kind: 'operation-error', request: 'createCluster' });
+    const { error } = await deploy('erred', { location: [EAST_B, EAST_C] }, 1);
+    expect(error.message).toContain('a reason that GKE does not give');
+    expect([await triedIn('erred'), await locationsOf(sandbox, 'erred')]).toEqual([[EAST_B], []]);
+  });
+
+  test('deletes a cluster whose create request is still unanswered at the deadline', async () => {
+    await sandbox.fault({ kind: 'slow-reply', request: 'createCluster', seconds: 600 });
+    await deploy('unanswered', { location: EAST_B }, 12, ['--timeout', '15s']);
+    expect([await triedIn('unanswered'), await locationsOf(sandbox, 'unanswered')]).toEqual([[EAST_B], []]);
+  });
+
   test('saves diagnostics first, and exits 15 if its rollback fails', async () => {
     await sandbox.fault({ kind: 'unhealthy' });
     await sandbox.fault({ kind: 'permission', request: 'deleteCluster' });
