@@ -41,6 +41,11 @@ export function slipInKey(key: string): string | undefined {
   return [ODD_INDENT, ODD_GAP, /^\/[/*]/].some((pattern) => pattern.test(key)) ? slipIn(key) : undefined;
 }
 
+/** A slip on the only line of a map makes YAML read that line as text. Says which slip, if `text` has one. */
+export function slipInsteadOfMap(text: unknown): string | undefined {
+  return typeof text === 'string' && /^\s*[a-z]/i.test(text) ? slipIn(text) : undefined;
+}
+
 function explain(reason: string, lines: string[], line: number): [number, string] {
   if (reason.includes('maxDepth')) return [line, TOO_DEEP];
   if (/^ *\t/.test(lines[line] ?? '') && !/^\s*[[{]/.test(lines[0] ?? '')) {

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import type { Problem } from '../faults.js';
 import { isMap } from '../merge.js';
+import { slipInsteadOfMap } from '../read/syntax.js';
 import { likeliest, oneOf } from '../suggest.js';
 import type { Path } from '../tree.js';
 import { POOL_KEYS } from './pool.js';
@@ -59,8 +60,10 @@ function wrongShape(expected: string, input: unknown, path: Path): string {
   if (expected !== 'object' && expected !== 'record') {
     return `must be a single value, but is ${found}. If it is text, put it in quotes.`;
   }
+  const slip = slipInsteadOfMap(input);
+  if (slip) return `must be a map, but is ${found}. ${slip}`;
   const key = path.length === 1 ? path[0] : undefined;
-  let fix = 'Write key: value pairs, indented under it';
+  let fix = 'Write key: value pairs, indented under it or in {braces}';
   if (key === 'pools') fix = 'Make each name a key, as in pools: {db: {nodes: 3}}';
   if (key === 'addons') fix = 'Make each name a key, as in addons: {crds: {manifest: ./crds.yaml}}';
   return `must be a map, but is ${found}. ${fix}${Array.isArray(input) ? ', with no dashes' : ''}.`;

@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { causeAndFix, refuse } from '../faults.js';
 import { isMap } from '../merge.js';
+import { slipInsteadOfMap } from '../read/syntax.js';
 import { readBoolean, readChoice, readInteger, truthOf } from '../spellings.js';
 
 type JsonSchema = Record<string, unknown>;
@@ -61,7 +62,10 @@ export function formed(form: RegExp, what: string, example: string, json?: JsonS
 /** `false` in place of a map. */
 export function orFalse<T>(schema: z.ZodType<T>, instead: string): z.ZodType<T | false> {
   const off = scalar<false>(
-    (value) => (truthOf(value) === false ? false : refuse('is neither a map nor false.', instead)),
+    (value) =>
+      truthOf(value) === false
+        ? false
+        : refuse('is neither a map nor false.', slipInsteadOfMap(value) ?? instead),
     { const: false },
   );
   return z.union([schema, off]);
