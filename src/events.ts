@@ -17,6 +17,16 @@ export type Progress = (detail: string) => void;
 
 let lastStepId = 0;
 
+/** Counts the time of `work` as GKE's or the nodes', not gketest's. */
+export async function waitingOn<T>(emit: Emit, on: 'gke' | 'nodes', work: () => Promise<T>): Promise<T> {
+  const from = Date.now();
+  try {
+    return await work();
+  } finally {
+    emit({ type: 'waited', on, from, to: Date.now() });
+  }
+}
+
 /** Reports `work` as one step, from its start to its outcome. */
 export async function step<T>(
   emit: Emit,

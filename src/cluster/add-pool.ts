@@ -1,7 +1,6 @@
 import type { Config } from '../config/types.js';
 import { GketestError, toGketestError } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
-import { GcloudError } from '../gcloud/gcloud-error.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { connectIfPossible } from './connect.js';
 import { newRunId } from './deploy.js';
@@ -9,7 +8,6 @@ import { execute } from './execute.js';
 import { accessOf } from './labels.js';
 import { requireObserved, waitOutOperations } from './observe.js';
 import { inTurn, type Observed, type Plan, type Step } from './plan/plan.js';
-import { createPoolStep } from './plan/pool-steps.js';
 import { addPoolStep } from './plan/update.js';
 import { checkPlan } from './preflight.js';
 import { expectationsOf } from './readiness.js';
@@ -18,7 +16,7 @@ import type { ClusterInfo } from './reports.js';
 import { planContext, type Session } from './session.js';
 import { changeAndSettle } from './settle.js';
 import { infoOf } from './status.js';
-import { assertUsable, updateCluster } from './update.js';
+import { assertUsable, poolBroken, updateCluster } from './update.js';
 import { installWorkloads } from './workloads/install.js';
 
 /** Adds the one pool that `config` holds, unless the cluster has it. Without `wait`, returns once GKE has accepted it. */
@@ -68,8 +66,7 @@ async function clearingBrokenPools<T>(
 /** Throws for a pool that is broken, or that was asked for and never came. */
 function assertPoolsCame({ nodePools }: Cluster, asked: string[]): void {
   const broken = nodePools.find(({ status }) => status === 'ERROR');
-  if (broken)
-    throw new GcloudError(`Pool ${broken.name} is broken:`, broken.statusMessage ?? 'Its status is ERROR.');
+  if (broken) throw poolBroken(broken);
   const missing = asked.find((name) => !nodePools.some((pool) => pool.name === name));
   if (!missing) return;
   throw new GketestError('failed', `GKE accepted pool ${missing}, but did not make it.`, {
@@ -91,8 +88,7 @@ export async function waitUntilReady(
   };
   const asked = Object.keys(config.pools);
   const settled = await clearingBrokenPools(session, cluster, (remains) => {
-    for (const pool of asked)
-      remains.stepAccepted(createPoolStep(planContext(session, cluster), pool, {}, 1));
+    for (const pool of asked) remains.poolAccepted(pool);
     return changeAndSettle(session, settling, async () => {
       await waitOutOperations(session, cluster);
       const after = await requireObserved(session, cluster);

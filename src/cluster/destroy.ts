@@ -10,8 +10,6 @@ import type { DestroyResult, PlanReport } from './reports.js';
 import type { DestroySettings } from './requests.js';
 import { assertMayChange, commandFor, type Session } from './session.js';
 
-export { isSameCluster };
-
 /** Deletes the cluster that the user named. */
 export async function destroy(
   session: Session,

@@ -12,7 +12,7 @@ import { expiryOf, isGketests, LABEL, runOf } from './labels.js';
 import { DISK_LABEL } from './leftovers/disk-labels.js';
 import { deleteDisks, diskSteps, orphansCommand } from './leftovers/disks.js';
 import { judgeOrphans, type Verdict } from './leftovers/verdicts.js';
-import type { PlanReport } from './reports.js';
+import type { Leftover, PlanReport } from './reports.js';
 import type { Session } from './session.js';
 
 /** Few, so that each delete follows closely on the read that allowed it. GKE then works on all at once. */
@@ -100,12 +100,8 @@ async function collectOrphans(session: Session, request: GcRequest, result: GcRe
     result.unreachable = [...new Set([...result.unreachable, ...unreachable])];
     const { deleted, spared, leaks } = await deleteDisks(session, verdicts);
     // A disk that was spared with its cluster a moment ago is reported once.
-    const earlier = leftovers.spared.filter(
-      ({ name, location }) => !deleted.some((disk) => disk.name === name && disk.location === location),
-    );
-    const added = spared.filter(
-      ({ name, location }) => !earlier.some((disk) => disk.name === name && disk.location === location),
-    );
+    const earlier = without(leftovers.spared, deleted);
+    const added = without(spared, earlier);
     result.leftovers = { deleted: [...leftovers.deleted, ...deleted], spared: [...earlier, ...added] };
     result.failed.push(...leaks);
   } catch (error) {
@@ -116,6 +112,12 @@ async function collectOrphans(session: Session, request: GcRequest, result: GcRe
       command: orphansCommand(session, scope),
     });
   }
+}
+
+function without(leftovers: Leftover[], others: Leftover[]): Leftover[] {
+  return leftovers.filter(
+    ({ name, location }) => !others.some((other) => other.name === name && other.location === location),
+  );
 }
 
 /** Disks first: a cluster exists before any disk of its own, so one that is being created is in the second list. */

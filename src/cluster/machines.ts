@@ -1,6 +1,7 @@
 // Single machines of a pool, which only Compute Engine's instance groups can address.
 import * as z from 'zod';
 import { GketestError } from '../errors.js';
+import { waitingOn } from '../events.js';
 import { gcloudCommand, parseReply } from '../gcloud/gcloud.js';
 import { GcloudError, isGcloudError } from '../gcloud/gcloud-error.js';
 import {
@@ -107,10 +108,9 @@ async function sendUntilDone(
   send: () => Promise<unknown>,
 ): Promise<void> {
   for (let attempt = 0; ; attempt++) {
-    const from = Date.now();
     try {
       // These commands block until Compute Engine is done.
-      await send().finally(() => emit({ type: 'waited', on: 'gke', from, to: Date.now() }));
+      await waitingOn(emit, 'gke', send);
       return;
     } catch (error) {
       // gcloud resends on its own, so any complaint may be about a change that went through.

@@ -3,14 +3,12 @@ import { hasRecentGcloudKeys, keysBeyondGcloud } from '../config/gcloud-keys.js'
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
-import { isServiceEnabled, readGcloudRelease } from '../gcloud/services.js';
+import { isServiceEnabled, readGcloudRelease, STREAMING_API } from '../gcloud/services.js';
 import { checkKubeconfig } from '../kube/credentials.js';
 import { run } from '../process/run.js';
 import { type Plan, stepsOf } from './plan/plan.js';
 import type { Session } from './session.js';
 import { checkWorkloads } from './workloads/install.js';
-
-const STREAMING_API = 'containerfilesystem.googleapis.com';
 
 /** The tools and files on this machine. */
 export async function checkMachine({ site, signal, userKubeconfig }: Session, config: Config): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Config } from '../config/types.js';
+import { waitingOn } from '../events.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { abortable, ahead, gate, sideBySide, withScope } from '../process/wait.js';
 import { bindAdmin } from './admin-binding.js';
@@ -6,7 +7,6 @@ import { connect, serverOf } from './connect.js';
 import { type Execution, execute } from './execute.js';
 import { accessOf } from './labels.js';
 import { type Step, stepsOf } from './plan/plan.js';
-import { waitingOnNodes } from './readiness.js';
 import type { Session } from './session.js';
 import { changeAndSettle, type Outcome, type Settled } from './settle.js';
 import { installWorkloads } from './workloads/install.js';
@@ -65,7 +65,7 @@ export function provision(outer: Session, config: Config, provisioning: Provisio
         const context = { kube, env: session.site.env, emit: session.emit, signal: inner };
         await abortable(endpoint.opened, inner);
         await bindAdmin(side, kube);
-        await waitingOnNodes(side, async () => {
+        await waitingOn(session.emit, 'nodes', async () => {
           await installWorkloads(config, context, { nodesReady });
           if (waitFor !== 'pods') return;
           await abortable(nodesReady, inner);

@@ -1,4 +1,4 @@
-import { step } from '../events.js';
+import { step, waitingOn } from '../events.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Kube } from '../kube/kube.js';
 import { KubeError } from '../kube/kube-error.js';
@@ -81,7 +81,9 @@ export async function waitForNodes(
       timeoutMs: deadlineMs(session, 30 + total / 5),
       maxIntervalMs: 2000,
     };
-    await waitingOnNodes(session, () => poll({ ...options, signal: session.signal, progress }, pending));
+    await waitingOn(session.emit, 'nodes', () =>
+      poll({ ...options, signal: session.signal, progress }, pending),
+    );
   });
   return { nodes, expectations };
 }
@@ -96,14 +98,4 @@ function following(expectations: Expectation[], observed: Observed): Expectation
     const current = live.get(expectation.pool);
     return current ? { ...current, version: expectation.version } : [];
   });
-}
-
-/** Counts the time of `work` as the nodes', not gketest's. */
-export async function waitingOnNodes<T>({ emit }: Session, work: () => Promise<T>): Promise<T> {
-  const from = Date.now();
-  try {
-    return await work();
-  } finally {
-    emit({ type: 'waited', on: 'nodes', from, to: Date.now() });
-  }
 }

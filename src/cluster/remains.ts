@@ -65,7 +65,11 @@ export class Remains {
   }
 
   stepAccepted({ operationTypes, pool }: Step): void {
-    if (pool && operationTypes.includes('CREATE_NODE_POOL')) this.#newPools.add(pool);
+    if (pool && operationTypes.includes('CREATE_NODE_POOL')) this.poolAccepted(pool);
+  }
+
+  poolAccepted(name: string): void {
+    this.#newPools.add(name);
   }
 
   /** Starts deleting the cluster in hand, while the caller goes on to another location. */

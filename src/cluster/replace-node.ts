@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { GketestError, toGketestError } from '../errors.js';
-import { step } from '../events.js';
+import { step, waitingOn } from '../events.js';
 import { listInstances, readTargetSize } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { clusterFolder } from '../kube/cluster-folder.js';
@@ -18,7 +18,7 @@ import {
   type Machine,
   resizeGroupCommand,
 } from './machines.js';
-import { isUsable, waitingOnNodes } from './readiness.js';
+import { isUsable } from './readiness.js';
 import type { NodeReplacement, PlanReport } from './reports.js';
 import type { ReplaceSettings } from './requests.js';
 import { assertMayChange, deadlineMs, refOf, type Session } from './session.js';
@@ -154,7 +154,7 @@ async function waitForNewNode(
       signal: session.signal,
       progress,
     };
-    return waitingOnNodes(session, () => poll(options, pending));
+    return waitingOn(session.emit, 'nodes', () => poll(options, pending));
   });
   return name;
 }

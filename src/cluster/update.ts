@@ -1,7 +1,7 @@
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import { GcloudError } from '../gcloud/gcloud-error.js';
-import type { Cluster } from '../gcloud/replies.js';
+import type { Cluster, Pool } from '../gcloud/replies.js';
 import { requireObserved } from './observe.js';
 import { type Observed, type Plan, type Step, stepsOf } from './plan/plan.js';
 import type { Difference } from './plan/pool-differences.js';
@@ -26,7 +26,15 @@ export function assertUsable(session: Session, cluster: Cluster): void {
   assertMayChange(session, cluster);
   if (cluster.status !== 'ERROR') return;
   const what = `Cluster ${cluster.name} is broken. Remove it with: ${commandFor(session, 'destroy', cluster)}`;
-  throw new GcloudError(what, cluster.statusMessage ?? 'Its status is ERROR.');
+  throw new GcloudError(what, whyBroken(cluster));
+}
+
+export function poolBroken(pool: Pool): GcloudError {
+  return new GcloudError(`Pool ${pool.name} is broken:`, whyBroken(pool));
+}
+
+function whyBroken({ statusMessage }: Cluster | Pool): string {
+  return statusMessage ?? 'Its status is ERROR.';
 }
 
 export interface Update {
@@ -64,9 +72,12 @@ export async function updateCluster(
 /** A broken pool's nodes would never come. That is a failure only if the config lists the pool. */
 function withoutBrokenPools({ emit }: Session, config: Config, observed: Observed): Expectation[] {
   const broken = observed.cluster.nodePools.filter(({ status }) => status === 'ERROR');
-  for (const { name, statusMessage = 'Its status is ERROR.' } of broken) {
-    if (Object.hasOwn(config.pools, name)) throw new GcloudError(`Pool ${name} is broken:`, statusMessage);
-    emit({ type: 'warning', message: `Pool ${name} is broken, and is not waited for: ${statusMessage}` });
+  for (const pool of broken) {
+    if (Object.hasOwn(config.pools, pool.name)) throw poolBroken(pool);
+    emit({
+      type: 'warning',
+      message: `Pool ${pool.name} is broken, and is not waited for: ${whyBroken(pool)}`,
+    });
   }
   return expectationsOf(observed).filter(({ pool }) => !broken.some(({ name }) => name === pool));
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { Gcloud } from './gcloud.js';
 
+export const STREAMING_API = 'containerfilesystem.googleapis.com';
+
 export async function isServiceEnabled(
   gcloud: Gcloud,
   service: string,

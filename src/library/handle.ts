@@ -1,5 +1,5 @@
 import { flushCommandLog } from '../cluster/command-log.js';
-import { isSameCluster } from '../cluster/destroy.js';
+import { isSameCluster } from '../cluster/deletion.js';
 import { requireCluster, type Target } from '../cluster/find.js';
 import { readSizes, requireObserved } from '../cluster/observe.js';
 import type { Observed } from '../cluster/plan/plan.js';

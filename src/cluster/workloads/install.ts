@@ -14,8 +14,11 @@ import { installedObjects, settle } from './settle.js';
 
 /** Refuses, before anything is created, what could only fail later. */
 export async function checkWorkloads(config: Config, ctx: LocalContext): Promise<void> {
-  const usesHelm = Object.values(config.addons ?? {}).some((addon) => 'chart' in addon);
-  await Promise.all([desiredWorkloads(config, ctx), usesHelm && checkHelm(ctx)]);
+  await Promise.all([desiredWorkloads(config, ctx), needsHelm(config) && checkHelm(ctx)]);
+}
+
+export function needsHelm({ addons = {} }: Config): boolean {
+  return Object.values(addons).some((addon) => 'chart' in addon);
 }
 
 async function checkHelm({ env, signal }: LocalContext): Promise<void> {

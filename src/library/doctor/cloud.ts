@@ -4,12 +4,12 @@ import type { Emit } from '../../events.js';
 import { classify, errorText } from '../../gcloud/classify.js';
 import { Gcloud, gcloudCommand } from '../../gcloud/gcloud.js';
 import { GcloudError } from '../../gcloud/gcloud-error.js';
-import { isServiceEnabled } from '../../gcloud/services.js';
+import { isServiceEnabled, STREAMING_API } from '../../gcloud/services.js';
 import { askedSettings } from '../../gcloud/settings.js';
 import { run } from '../../process/run.js';
 import { type Finding, finding } from './finding.js';
 
-interface Context {
+export interface Context {
   env: NodeJS.ProcessEnv;
   emit: Emit;
   signal: AbortSignal;
@@ -24,7 +24,6 @@ const APIS = [
     args: ['compute', 'disks', 'list', '--limit=1'],
   },
 ];
-const STREAMING_API = 'containerfilesystem.googleapis.com';
 
 export function skipCloud(why: string): Finding[] {
   return [finding('login', 'skipped', why), finding('project', 'skipped', why), ...skipApis(why)];

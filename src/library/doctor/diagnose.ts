@@ -1,15 +1,14 @@
+import { needsHelm } from '../../cluster/workloads/install.js';
 import { parseDuration } from '../../config/duration.js';
 import type { Config } from '../../config/types.js';
 import { toGketestError } from '../../errors.js';
-import { type Emit, step } from '../../events.js';
+import { step } from '../../events.js';
 import { withDeadline } from '../../process/wait.js';
 import type { Options } from '../options.js';
 import { openSite, usesSandbox } from '../site.js';
-import { checkCloud, skipCloud } from './cloud.js';
+import { type Context, checkCloud, skipCloud } from './cloud.js';
 import { type Finding, finding } from './finding.js';
 import { checkClient, checkSandboxTools, summariseSandbox } from './tools.js';
-
-type Context = { env: NodeJS.ProcessEnv; emit: Emit; signal: AbortSignal };
 
 /** Checks what `config` needs in order to be deployed, and installs and changes nothing. */
 export async function diagnose(config: Config, options: Options): Promise<Finding[]> {
@@ -26,11 +25,10 @@ export async function diagnose(config: Config, options: Options): Promise<Findin
 }
 
 async function diagnoseGke(config: Config, context: Context): Promise<Finding[]> {
-  const hasCharts = Object.values(config.addons ?? {}).some((addon) => 'chart' in addon);
   const [gcloud, kubectl, helm] = await Promise.all([
     checkClient('gcloud', true, context),
     checkClient('kubectl', true, context),
-    checkClient('helm', hasCharts, context),
+    checkClient('helm', needsHelm(config), context),
   ]);
   const cloud = gcloud.status === 'problem' ? skipCloud('needs gcloud') : await checkCloud(config, context);
   return [gcloud, kubectl, helm, ...cloud, summariseSandbox(await checkSandboxTools(context))];
