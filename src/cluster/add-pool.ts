@@ -77,7 +77,7 @@ function assertPoolsCame({ nodePools }: Cluster, asked: string[]): void {
 /** Waits under one pause for every pool, then installs what `config`'s pools ask for. */
 export async function waitUntilReady(
   session: Session,
-  { cluster }: Observed,
+  cluster: Cluster,
   config: Config,
 ): Promise<ClusterInfo> {
   const kube = await connectIfPossible(session, cluster);

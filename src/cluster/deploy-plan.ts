@@ -3,7 +3,7 @@ import type { Config } from '../config/types.js';
 import { withScope } from '../process/wait.js';
 import { planAdminBinding } from './admin-binding.js';
 import { connect, serverOf } from './connect.js';
-import { newRunId } from './deploy.js';
+import { type DeploySettings, newRunId } from './deploy.js';
 import { accessOf } from './labels.js';
 import { planCreation } from './plan/create.js';
 import { type Plan, shownSteps } from './plan/plan.js';
@@ -13,11 +13,15 @@ import { checkMachine, checkPlan } from './preflight.js';
 import type { PlanReport } from './reports.js';
 import { planContext, type Session } from './session.js';
 import { survey } from './survey.js';
-import { assertUsable } from './update.js';
+import { assertUsable, nameTaken } from './update.js';
 import { planWorkloads } from './workloads/install.js';
 
 /** What `deploy` would do. It shows a replacement that would be refused, and says so. */
-export function planDeploy(outer: Session, config: Config, permissions: Permissions): Promise<PlanReport> {
+export function planDeploy(
+  outer: Session,
+  config: Config,
+  { exclusive, ...permissions }: Permissions & Pick<DeploySettings, 'exclusive'>,
+): Promise<PlanReport> {
   return withScope(outer.signal, async ({ signal }) => {
     const session = { ...outer, signal };
     const { site, emit, owner } = session;
@@ -30,6 +34,7 @@ export function planDeploy(outer: Session, config: Config, permissions: Permissi
     const cluster = observed?.cluster;
     let plan: Plan;
     if (observed) {
+      if (exclusive) throw nameTaken(observed.cluster);
       assertUsable(session, observed.cluster);
       plan = planUpdate(planContext(session, observed.cluster), config, observed, {
         ...permissions,

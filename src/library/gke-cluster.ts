@@ -157,7 +157,7 @@ export class GkeCluster implements AsyncDisposable {
     const config = { ...this.#pending };
     this.#pending.pools = {};
     return this.#keep(
-      this.#handle.observing(options, (session, observed) => waitUntilReady(session, observed, config)),
+      this.#handle.reading(options, (session, { cluster }) => waitUntilReady(session, cluster, config)),
     );
   }
 

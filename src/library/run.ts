@@ -2,8 +2,6 @@ import { planDeploy } from '../cluster/deploy-plan.js';
 import { type Cleanup, Lease } from '../cluster/lease.js';
 import { withLeaks } from '../cluster/remains.js';
 import type { ClusterInfo, PlanReport } from '../cluster/reports.js';
-import { survey } from '../cluster/survey.js';
-import { nameTaken } from '../cluster/update.js';
 import { DEFAULTS } from '../config/defaults.js';
 import type { Config } from '../config/types.js';
 import { type GketestError, toGketestError } from '../errors.js';
@@ -68,11 +66,7 @@ export async function planJob(
 ): Promise<PlanReport> {
   const { config, environment } = await open(input, options, job);
   return call(environment, {}, (outer) =>
-    rehearse(outer, async (session) => {
-      const { observed } = config.name ? await survey(session, config, config.name) : { observed: undefined };
-      if (observed) throw nameTaken(observed.cluster);
-      return planDeploy(session, config, {});
-    }),
+    rehearse(outer, (session) => planDeploy(session, config, { exclusive: true })),
   );
 }
 
