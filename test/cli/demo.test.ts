@@ -1,14 +1,13 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { packageFile } from '../../src/package-files.js';
+import { scratchFolder } from '../process/scratch.js';
 import { loopbackEnv } from '../support/loopback.js';
 
 test('an interrupted demo leaves no process and no file', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'gketest-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratchFolder();
   const temporary = join(folder, 'tmp');
   mkdirSync(temporary);
   const env = { ...loopbackEnv(folder), TMPDIR: temporary, GKETEST_PROJECT: 'production' };

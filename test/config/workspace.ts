@@ -1,9 +1,10 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { loadConfig } from '../../src/config/load.js';
 import type { Config } from '../../src/config/types.js';
+import { writeFiles } from '../cluster/workloads/files.js';
 
 type Sources = Parameters<typeof loadConfig>[0];
 
@@ -14,12 +15,7 @@ afterAll(() => rmSync(root, { recursive: true }));
 
 /** A new folder that holds `files`. */
 export function workspace(files: Record<string, string | Buffer> = {}): string {
-  const folder = mkdtempSync(join(root, 'work '));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-  return folder;
+  return writeFiles(mkdtempSync(join(root, 'work ')), files);
 }
 
 /** Loads `content` as ./gketest.yaml. */

@@ -37,8 +37,12 @@ function startRun(name: string, env: NodeJS.ProcessEnv = { ...sandbox.env, GKETE
   return execa(process.execPath, [packageFile('bin', 'gketest.js'), ...args], options);
 }
 
-function untilCreating(name: string): Promise<void> {
-  return eventually(`${name} to appear`, async () => (await locationsOf(sandbox, name)).length > 0);
+async function cancelWhileCreating(name: string, createSeconds: number, signal: NodeJS.Signals) {
+  await sandbox.fault({ kind: 'slow-operation', request: 'createCluster', seconds: createSeconds });
+  const run = startRun(name);
+  await eventually(`${name} to appear`, async () => (await locationsOf(sandbox, name)).length > 0);
+  run.kill(signal);
+  return run;
 }
 
 /** An environment whose gcloud holds `clusters create` back until the file NAME.go exists. */
@@ -79,11 +83,7 @@ test("SIGTERM ends the command's descendants, and the cluster is deleted", async
 });
 
 test('a run that is cancelled while GKE creates its cluster has it deleted as soon as GKE allows', async () => {
-  await sandbox.fault({ kind: 'slow-operation', request: 'createCluster', seconds: 10 });
-  const run = startRun('early');
-  await untilCreating('early');
-  run.kill('SIGINT');
-  const { exitCode, stderr } = await run;
+  const { exitCode, stderr } = await cancelWhileCreating('early', 10, 'SIGINT');
 
   expect(exitCode, stderr).toBe(130);
   await untilEnded(reaperIn(stderr));
@@ -135,11 +135,7 @@ test("another call's cluster of the same name outlives a cancelled run", async (
 
 // Last, since it stops the sandbox.
 test('a create that hangs is handed over, and the background process ends with the sandbox', async () => {
-  await sandbox.fault({ kind: 'slow-operation', request: 'createCluster', seconds: 2100 });
-  const run = startRun('hangs');
-  await untilCreating('hangs');
-  run.kill('SIGTERM');
-  const { exitCode, stderr } = await run;
+  const { exitCode, stderr } = await cancelWhileCreating('hangs', 2100, 'SIGTERM');
   expect(exitCode, stderr).toBe(143);
   expect(stderr).toMatch(/Deleting cluster hangs in us-east1-b is handed to .*\n.*destroy hangs/);
   expect(readResult(sandbox, 'hangs.json').cleanup).toBe('handed-over');

@@ -1,24 +1,15 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { afterEach, beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, test } from 'vitest';
 import { loadConfig } from '../../../src/config/load.js';
 import { packageFile } from '../../../src/package-files.js';
+import { scratchFolder } from '../../process/scratch.js';
 
 let cwd: string;
 beforeEach(() => {
-  cwd = mkdtempSync(join(tmpdir(), 'gketest-init-'));
+  cwd = scratchFolder();
 });
-afterEach(() => rmSync(cwd, { recursive: true }));
 
 const init = (...args: string[]) =>
   execa(process.execPath, [packageFile('bin', 'gketest.js'), 'init', ...args], { cwd, reject: false });

@@ -1,7 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { scratchFolder } from '../../process/scratch.js';
 
 export type Files = Record<string, string | Buffer | object>;
 
@@ -17,7 +16,5 @@ export function writeFiles(folder: string, files: Files): string {
 
 /** A folder that lasts as long as the test. */
 export function folderWith(files: Files = {}): string {
-  const folder = mkdtempSync(join(tmpdir(), 'gketest-files-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return writeFiles(folder, files);
+  return writeFiles(scratchFolder(), files);
 }
