@@ -101,8 +101,10 @@ export async function startRig() {
         contexts: [{ name: 'it', context: { cluster: 'it', user: 'it' } }],
         'current-context': 'it',
       };
-      await writeFile(env.KUBECONFIG as string, JSON.stringify(kubeconfig));
-      return run([paths.kubectl, ...args], { env });
+      // A file for each call, since calls run side by side.
+      const KUBECONFIG = join(await mkdtemp(join(folder, 'kubectl-')), 'config');
+      await writeFile(KUBECONFIG, JSON.stringify(kubeconfig));
+      return run([paths.kubectl, ...args], { env: { ...env, KUBECONFIG } });
     },
     async stop(): Promise<void> {
       await host.stop();
