@@ -2,12 +2,12 @@
 // Everything is loaded now: by the time it wakes, the job may have removed or replaced this package.
 import { existsSync, rmSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
-import type { Orders } from '../cluster/reaper.js';
 import { toGketestError } from '../errors.js';
 import type { Emit } from '../events.js';
 import { reapClaim } from '../library/reap.js';
 import { gketestHome } from '../process/home.js';
 import { isAlive } from '../process/liveness.js';
+import type { Orders } from '../reaper/claims.js';
 import { readRecord } from '../sandbox/daemon/record.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];

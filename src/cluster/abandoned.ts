@@ -1,9 +1,9 @@
+import { leakOf } from '../commands/destroy.js';
 import { type GketestError, messageOf } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
+import type { Session } from '../model/session.js';
 import { sleep, withScope } from '../process/wait.js';
-import { leakOf } from './destroy.js';
-import { type Claim, describeHandover, Reaper } from './reaper.js';
-import type { Session } from './session.js';
+import { type Claim, describeHandover, Reaper } from '../reaper/claims.js';
 
 /** How long a finished deploy waits for these deletes. One may be held up by a pool that hangs for half an hour. */
 const PATIENCE_MS = 60_000;

@@ -1,9 +1,9 @@
 import { step } from '../events.js';
 import type { Kube } from '../kube/kube.js';
 import { KubeError } from '../kube/kube-error.js';
+import type { PlannedStep } from '../model/reports.js';
+import { deadlineMs, type Session } from '../model/session.js';
 import { poll } from '../process/wait.js';
-import type { PlannedStep } from './reports.js';
-import { deadlineMs, type Session } from './session.js';
 
 const NAME = 'cluster-admin-binding';
 const RBAC = 'rbac.authorization.k8s.io';

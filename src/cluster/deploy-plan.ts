@@ -1,20 +1,20 @@
+import { planWorkloads } from '../addons/install/install.js';
+import { type DeploySettings, newRunId } from '../commands/deploy.js';
 import { madeUpName } from '../config/names.js';
 import type { Config } from '../config/types.js';
+import { connect, serverOf } from '../model/connect.js';
+import { accessOf } from '../model/labels.js';
+import type { PlanReport } from '../model/reports.js';
+import { planContext, type Session } from '../model/session.js';
+import { checkMachine, checkPlan } from '../observe/preflight.js';
+import { planCreation } from '../plan/create.js';
+import type { Permissions } from '../plan/pool/removals.js';
+import { type Plan, shownSteps } from '../plan/step.js';
+import { planUpdate } from '../plan/update.js';
 import { withScope } from '../process/wait.js';
 import { planAdminBinding } from './admin-binding.js';
-import { connect, serverOf } from './connect.js';
-import { type DeploySettings, newRunId } from './deploy.js';
-import { accessOf } from './labels.js';
-import { planCreation } from './plan/create.js';
-import { type Plan, shownSteps } from './plan/plan.js';
-import type { Permissions } from './plan/pool-removals.js';
-import { planUpdate } from './plan/update.js';
-import { checkMachine, checkPlan } from './preflight.js';
-import type { PlanReport } from './reports.js';
-import { planContext, type Session } from './session.js';
 import { survey } from './survey.js';
 import { assertUsable, nameTaken } from './update.js';
-import { planWorkloads } from './workloads/install.js';
 
 /** What `deploy` would do. It shows a replacement that would be refused, and says so. */
 export function planDeploy(

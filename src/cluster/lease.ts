@@ -1,16 +1,16 @@
+import { deploy } from '../commands/deploy.js';
+import { deleteIf, destroyOwn } from '../commands/destroy.js';
 import type { Config } from '../config/types.js';
+import { flushCommandLog } from '../diagnostics/command-log.js';
 import { GketestError, toGketestError } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
+import { runOf } from '../model/labels.js';
+import type { ClusterInfo } from '../model/reports.js';
+import { commandFor, type Session } from '../model/session.js';
 import { withDeadline } from '../process/wait.js';
-import { flushCommandLog } from './command-log.js';
-import { deploy } from './deploy.js';
-import { deleteIf, destroyOwn } from './destroy.js';
-import { runOf } from './labels.js';
-import { type Claim, describeHandover, Reaper } from './reaper.js';
+import { type Claim, describeHandover, Reaper } from '../reaper/claims.js';
 import { noteKept, type RemainsOptions, saveArtifacts, withLeaks } from './remains.js';
-import type { ClusterInfo } from './reports.js';
-import { commandFor, type Session } from './session.js';
 
 /** What became of the cluster. `none`: there was none to delete, or a failed deploy has cleared it away. */
 export type Cleanup = 'none' | 'deleted' | 'kept' | 'deleting' | 'handed-over' | 'leaked';

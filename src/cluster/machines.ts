@@ -13,11 +13,11 @@ import {
 } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
 import type { NodeState } from '../kube/nodes.js';
+import type { InstanceGroupInfo } from '../model/reports.js';
+import type { Session } from '../model/session.js';
+import { requirePool } from '../observe/find.js';
+import type { Observed } from '../plan/step.js';
 import { backoffMs, sleep } from '../process/wait.js';
-import { requirePool } from './find.js';
-import type { Observed } from './plan/plan.js';
-import type { InstanceGroupInfo } from './reports.js';
-import type { Session } from './session.js';
 
 export interface Machine {
   name: string;

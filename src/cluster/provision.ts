@@ -1,16 +1,16 @@
+import { waitForPods } from '../addons/health/pods.js';
+import { installWorkloads } from '../addons/install/install.js';
 import type { Config } from '../config/types.js';
 import { waitingOn } from '../events.js';
+import { type Execution, execute } from '../execute/execute.js';
 import type { Cluster } from '../gcloud/replies.js';
+import { connect, serverOf } from '../model/connect.js';
+import { accessOf } from '../model/labels.js';
+import type { Session } from '../model/session.js';
+import { type Step, stepsOf } from '../plan/step.js';
 import { abortable, ahead, gate, sideBySide, withScope } from '../process/wait.js';
 import { bindAdmin } from './admin-binding.js';
-import { connect, serverOf } from './connect.js';
-import { type Execution, execute } from './execute.js';
-import { accessOf } from './labels.js';
-import { type Step, stepsOf } from './plan/plan.js';
-import type { Session } from './session.js';
 import { changeAndSettle, type Outcome, type Settled } from './settle.js';
-import { installWorkloads } from './workloads/install.js';
-import { waitForPods } from './workloads/pods.js';
 
 export interface Provisioning extends Execution {
   /** The cluster before these phases. It is read while they start. */

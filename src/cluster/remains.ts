@@ -1,17 +1,17 @@
+import { destroyOwn } from '../commands/destroy.js';
+import { AttemptTimeout } from '../commands/locations.js';
+import { saveLogs } from '../commands/logs.js';
 import { GketestError, messageOf, toGketestError } from '../errors.js';
+import { execute } from '../execute/execute.js';
 import type { Place } from '../gcloud/clusters.js';
+import { commandFor, planContext, type Session } from '../model/session.js';
+import { lookFor } from '../observe/find.js';
+import { waitOutOperations } from '../observe/sizes.js';
+import { deletePoolStep } from '../plan/pool/steps.js';
+import type { Plan, Step } from '../plan/step.js';
 import { shellLine } from '../process/quote.js';
+import type { Reaper } from '../reaper/claims.js';
 import { Abandoned } from './abandoned.js';
-import { destroyOwn } from './destroy.js';
-import { execute } from './execute.js';
-import { AttemptTimeout } from './fallback.js';
-import { lookFor } from './find.js';
-import { saveLogs } from './logs.js';
-import { waitOutOperations } from './observe.js';
-import type { Plan, Step } from './plan/plan.js';
-import { deletePoolStep } from './plan/pool-steps.js';
-import type { Reaper } from './reaper.js';
-import { commandFor, planContext, type Session } from './session.js';
 
 export interface RemainsOptions {
   keepOnFailure?: boolean | undefined;

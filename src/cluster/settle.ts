@@ -1,12 +1,12 @@
 import type { WaitFor } from '../config/types.js';
+import { type Expectation, waitForNodes } from '../execute/readiness.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { Kube } from '../kube/kube.js';
 import type { NodeState } from '../kube/nodes.js';
+import { refOf, type Session } from '../model/session.js';
+import { requireCluster } from '../observe/find.js';
 import { ahead, withScope } from '../process/wait.js';
-import { requireCluster } from './find.js';
-import { type Expectation, waitForNodes } from './readiness.js';
-import { refOf, type Session } from './session.js';
 
 export interface Outcome {
   expectations: Expectation[];

@@ -3,12 +3,12 @@ import { GketestError } from '../errors.js';
 import { readServerConfig } from '../gcloud/clusters.js';
 import type { Cluster, ServerConfig } from '../gcloud/replies.js';
 import { knownClusters } from '../kube/cluster-folder.js';
+import type { Session } from '../model/session.js';
+import { lookFor, onlyOne } from '../observe/find.js';
+import { observe, readSizes } from '../observe/sizes.js';
+import { initialVersion } from '../plan/cluster/versions.js';
+import type { Observed } from '../plan/step.js';
 import { ahead } from '../process/wait.js';
-import { lookFor, onlyOne } from './find.js';
-import { observe, readSizes } from './observe.js';
-import type { Observed } from './plan/plan.js';
-import { initialVersion } from './plan/versions.js';
-import type { Session } from './session.js';
 
 /** What a deploy finds before it plans. */
 export interface Survey {

@@ -1,15 +1,15 @@
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
+import { type Expectation, expectationsOf } from '../execute/readiness.js';
 import { GcloudError } from '../gcloud/gcloud-error.js';
 import type { Cluster, Pool } from '../gcloud/replies.js';
-import { requireObserved } from './observe.js';
-import { type Observed, type Plan, type Step, stepsOf } from './plan/plan.js';
-import type { Difference } from './plan/pool-differences.js';
-import { differencesOf } from './plan/update.js';
-import { checkPlan } from './preflight.js';
+import { assertMayChange, commandFor, type Session } from '../model/session.js';
+import { checkPlan } from '../observe/preflight.js';
+import { requireObserved } from '../observe/sizes.js';
+import type { Difference } from '../plan/pool/differences.js';
+import { type Observed, type Plan, type Step, stepsOf } from '../plan/step.js';
+import { differencesOf } from '../plan/update.js';
 import { provision } from './provision.js';
-import { type Expectation, expectationsOf } from './readiness.js';
-import { assertMayChange, commandFor, type Session } from './session.js';
 import type { Settled } from './settle.js';
 
 export function nameTaken({ name, location }: Cluster): GketestError {

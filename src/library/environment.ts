@@ -1,7 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Session } from '../cluster/session.js';
 import { parseDuration } from '../config/duration.js';
 import { labelValue } from '../config/names.js';
 import { GketestError, toGketestError } from '../errors.js';
@@ -9,6 +8,7 @@ import type { Emit } from '../events.js';
 import { Gcloud } from '../gcloud/gcloud.js';
 import { askedSettings, type GcloudSettings, storedSettings } from '../gcloud/settings.js';
 import type { Site } from '../kube/site.js';
+import type { Session } from '../model/session.js';
 import { withDeadline, withScope } from '../process/wait.js';
 import type { CallOptions, Options } from './options.js';
 import { givenProject, openSite, usesSandbox } from './site.js';

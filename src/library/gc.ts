@@ -1,8 +1,8 @@
-import { gc, planGc } from '../cluster/gc.js';
-import type { GcRequest, GcResult } from '../cluster/gc-report.js';
-import type { PlanReport } from '../cluster/reports.js';
+import { gc, planGc } from '../commands/gc.js';
 import { labelValue } from '../config/names.js';
 import { GketestError } from '../errors.js';
+import type { GcRequest, GcResult } from '../model/gc-report.js';
+import type { PlanReport } from '../model/reports.js';
 import { call, openEnvironment, rehearse } from './environment.js';
 import type { Options } from './options.js';
 import { givenLocation } from './site.js';

@@ -1,12 +1,13 @@
 // Checks what callers pass, before anything is asked of GKE.
-import type { Target } from '../cluster/find.js';
-import type { PoolSize, UpgradeRequest } from '../cluster/requests.js';
+
 import type { ConfigInput } from '../config/input.js';
 import { resolveConfig, resolvePool } from '../config/load.js';
 import { clusterName } from '../config/names.js';
 import type { Config } from '../config/types.js';
 import { normaliseVersion } from '../config/version.js';
 import { GketestError } from '../errors.js';
+import type { PoolSize, UpgradeRequest } from '../model/requests.js';
+import type { Target } from '../observe/find.js';
 import { type Environment, openEnvironment } from './environment.js';
 import type { Options } from './options.js';
 import { givenLocation } from './site.js';

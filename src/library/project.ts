@@ -1,6 +1,6 @@
-import type { ClusterList, VersionList } from '../cluster/reports.js';
-import { list, versions } from '../cluster/status.js';
+import { list, versions } from '../commands/status.js';
 import { GketestError } from '../errors.js';
+import type { ClusterList, VersionList } from '../model/reports.js';
 import { call, openEnvironment } from './environment.js';
 import type { Options } from './options.js';
 import { givenLocation } from './site.js';

@@ -1,6 +1,6 @@
-import { reap } from '../cluster/reap.js';
-import type { Claim, Orders } from '../cluster/reaper.js';
 import type { Emit } from '../events.js';
+import type { Claim, Orders } from '../reaper/claims.js';
+import { reap } from '../reaper/reap.js';
 import { call } from './environment.js';
 
 /** Works in the very site of the process that gave the orders. Opening it afresh could start a sandbox. */

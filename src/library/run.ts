@@ -1,10 +1,10 @@
 import { planDeploy } from '../cluster/deploy-plan.js';
 import { type Cleanup, Lease } from '../cluster/lease.js';
 import { withLeaks } from '../cluster/remains.js';
-import type { ClusterInfo, PlanReport } from '../cluster/reports.js';
 import { DEFAULTS } from '../config/defaults.js';
 import type { Config } from '../config/types.js';
 import { type GketestError, toGketestError } from '../errors.js';
+import type { ClusterInfo, PlanReport } from '../model/reports.js';
 import { gketestHome } from '../process/home.js';
 import { call, type Environment, rehearse } from './environment.js';
 import { openConfig } from './inputs.js';

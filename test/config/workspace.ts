@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { loadConfig } from '../../src/config/load.js';
 import type { Config } from '../../src/config/types.js';
-import { writeFiles } from '../cluster/workloads/files.js';
+import { writeFiles } from '../addons/files.js';
 
 type Sources = Parameters<typeof loadConfig>[0];
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { writeFiles } from '../cluster/workloads/files.js';
-import { configMap, deployment, job } from '../cluster/workloads/manifests.js';
+import { writeFiles } from '../addons/files.js';
+import { configMap, deployment, job } from '../addons/manifests.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 
 let sandbox: TestSandbox;

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import type { Leftover } from '../../src/cluster/reports.js';
+import type { Leftover } from '../../src/model/reports.js';
 import { namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
 import { claim, diskVolume, loadBalancer, storageClass, webIngress } from '../soak/workloads.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import type { ClusterInfo, PlanReport } from '../../src/cluster/reports.js';
+import type { ClusterInfo, PlanReport } from '../../src/model/reports.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 import { readStepOutputs } from '../support/step-outputs.js';
 

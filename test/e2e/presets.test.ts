@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { serveCharts } from '../cluster/workloads/chart-server.js';
-import { custom, definition, pod } from '../cluster/workloads/manifests.js';
+import { serveCharts } from '../addons/chart-server.js';
+import { custom, definition, pod } from '../addons/manifests.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 
 const BED = ['bed', '--location=us-east1-b'];

@@ -2,14 +2,14 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { accessOf, expiryOf, isGketests, runOf } from '../../src/cluster/labels.js';
-import { kubectlInstaller } from '../../src/cluster/workloads/kubectl-step.js';
-import { allowedPodsByPool } from '../../src/cluster/workloads/pool-records.js';
-import { entriesOf, readRecord } from '../../src/cluster/workloads/record.js';
+import { allowedPodsByPool } from '../../src/addons/install/pool-records.js';
+import { entriesOf, readRecord } from '../../src/addons/record.js';
+import { kubectlInstaller } from '../../src/addons/sources/kubectl-step.js';
 import { rateLimitOf } from '../../src/kube/cluster-folder.js';
 import { removeCredentials } from '../../src/kube/credentials.js';
 import { readKubeconfig } from '../../src/kube/kubeconfig/read.js';
 import { installHelper } from '../../src/kube/token-cache.js';
+import { accessOf, expiryOf, isGketests, runOf } from '../../src/model/labels.js';
 import { packageFile } from '../../src/package-files.js';
 import { processIdentity } from '../../src/process/liveness.js';
 import { run } from '../../src/process/run.js';

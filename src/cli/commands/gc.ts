@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import type { GcResult } from '../../cluster/gc-report.js';
 import { GketestError } from '../../errors.js';
+import type { GcResult } from '../../model/gc-report.js';
 import { defineCommand } from '../define-command.js';
 import {
   dryRunOption,
@@ -46,7 +46,7 @@ async function gc(session: Session<GcFlags>): Promise<void> {
   const result = await collectGarbage(options);
   session.result(result, collectedText(result));
   if (result.failed.length > 0) {
-    const { leakError } = await import('../../cluster/leftovers/disks.js');
+    const { leakError } = await import('../../leftovers/disks.js');
     throw leakError('gc could not delete everything.', result.failed);
   }
   if (disks && result.unreachable.length > 0) {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { VersionList } from '../../cluster/reports.js';
+import type { VersionList } from '../../model/reports.js';
 import { defineCommand } from '../define-command.js';
 import { jsonOption, targetOptions } from '../options.js';
 import { table } from '../render/table.js';

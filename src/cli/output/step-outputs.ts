@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { appendFile } from 'node:fs/promises';
-import type { ClusterInfo } from '../../cluster/reports.js';
 import { messageOf } from '../../errors.js';
 import type { Emit } from '../../events.js';
+import type { ClusterInfo } from '../../model/reports.js';
 
 /** In a GitHub Actions job, hands the cluster to later steps. Elsewhere it does nothing. */
 export async function writeStepOutputs(

@@ -1,5 +1,5 @@
-import type { ClusterInfo, ClusterSummary, PoolInfo, UpgradeResult } from '../../cluster/reports.js';
 import type { Autoscaling } from '../../config/types.js';
+import type { ClusterInfo, ClusterSummary, PoolInfo, UpgradeResult } from '../../model/reports.js';
 import { table } from './table.js';
 import { age, elapsed, timeLeft } from './time.js';
 

@@ -1,4 +1,4 @@
-import type { DestroyResult, Leftover, Leftovers } from '../../cluster/reports.js';
+import type { DestroyResult, Leftover, Leftovers } from '../../model/reports.js';
 import { table } from './table.js';
 
 export function leftoversTable({ deleted, spared }: Leftovers): string {

@@ -1,4 +1,4 @@
-import type { Change, ChangeClass, PlannedStep, PlanReport } from '../../cluster/reports.js';
+import type { Change, ChangeClass, PlannedStep, PlanReport } from '../../model/reports.js';
 import { shellLine } from '../../process/quote.js';
 import type { Session } from '../session.js';
 

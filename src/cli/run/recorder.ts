@@ -1,6 +1,6 @@
-import type { ClusterInfo } from '../../cluster/reports.js';
 import { messageOf } from '../../errors.js';
 import type { PhaseName, RunOutcome } from '../../library/run.js';
+import type { ClusterInfo } from '../../model/reports.js';
 import { exitCodeFor } from '../exit-codes.js';
 import { failureOf } from '../output/failure.js';
 import type { Session } from '../session.js';

@@ -1,6 +1,6 @@
 import type { Cleanup } from '../../cluster/lease.js';
-import type { ClusterInfo } from '../../cluster/reports.js';
 import type { PhaseName } from '../../library/run.js';
+import type { ClusterInfo } from '../../model/reports.js';
 import type { Failure } from '../output/failure.js';
 import type { Timings } from '../timings.js';
 

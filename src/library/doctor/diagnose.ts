@@ -1,4 +1,4 @@
-import { needsHelm } from '../../cluster/workloads/install.js';
+import { needsHelm } from '../../addons/install/install.js';
 import { parseDuration } from '../../config/duration.js';
 import type { Config } from '../../config/types.js';
 import { toGketestError } from '../../errors.js';

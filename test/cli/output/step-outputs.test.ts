@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { writeStepOutputs } from '../../../src/cli/output/step-outputs.js';
-import type { ClusterInfo } from '../../../src/cluster/reports.js';
 import type { GketestEvent } from '../../../src/events.js';
+import type { ClusterInfo } from '../../../src/model/reports.js';
 import { readStepOutputs } from '../../support/step-outputs.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'gketest-outputs-'));

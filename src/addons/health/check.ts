@@ -1,0 +1,87 @@
+import type { Config } from '../../config/types.js';
+import { listNodes, type NodeState } from '../../kube/nodes.js';
+import type { Context } from '../context.js';
+import { allowedPodsByPool } from '../install/pool-records.js';
+import { fullName, listAll, type Metadata } from '../objects.js';
+import { readRecord } from '../record.js';
+import { isAllowed, isGkeDaemonSet } from './placement.js';
+import { type Pod, podProblem, troubledPods } from './pod-state.js';
+
+export interface Problem {
+  kind: 'node-count' | 'node-not-ready' | 'node-version' | 'pod-not-ready' | 'pod-not-allowed';
+  /** A pool, a node, or a pod as `namespace/name`. */
+  object: string;
+  /** A whole sentence, which names the object. */
+  message: string;
+}
+
+export interface CheckResult {
+  ok: boolean;
+  problems: Problem[];
+}
+
+interface ExpectedPool {
+  name: string;
+  version: string;
+  totalNodes: number | null;
+}
+
+/** Lists everything that is wrong with nodes, pods and their placement. */
+export async function checkCluster(
+  ctx: Context,
+  { pools, config }: { pools: ExpectedPool[]; config?: Config | undefined },
+): Promise<CheckResult> {
+  const [nodes, pods, daemonSets, record] = await Promise.all([
+    listNodes(ctx.kube, ctx.signal),
+    listAll<Pod>(ctx, '/api/v1/pods'),
+    listAll<{ metadata: Metadata }>(ctx, '/apis/apps/v1/daemonsets'),
+    readRecord(ctx),
+  ]);
+  const allowed = allowedPodsByPool(record, config);
+  const gkeDaemonSets = new Set(
+    daemonSets.filter(({ metadata }) => isGkeDaemonSet(metadata)).map(({ metadata }) => metadata.uid),
+  );
+  const poolOfNode = new Map(nodes.map(({ name, pool }) => [name, pool]));
+
+  const strays = pods.flatMap((pod): Problem[] => {
+    const pool = poolOfNode.get(pod.spec.nodeName ?? '') ?? '';
+    const rules = allowed.get(pool);
+    if (!rules || pod.metadata.deletionTimestamp || isAllowed(pod, rules, gkeDaemonSets)) return [];
+    const message = `Pod ${fullName(pod)} is on node ${pod.spec.nodeName}, but matches none of the allowedPods of pool ${pool}.`;
+    return [{ kind: 'pod-not-allowed', object: fullName(pod), message }];
+  });
+  const problems: Problem[] = [
+    ...pools.flatMap((pool) =>
+      nodeProblems(
+        pool,
+        nodes.filter((node) => node.pool === pool.name),
+      ),
+    ),
+    ...troubledPods(pods).map(
+      (pod): Problem => ({
+        kind: 'pod-not-ready',
+        object: fullName(pod),
+        message: `Pod ${fullName(pod)} is ${podProblem(pod)?.replace(/\.$/, '')}.`,
+      }),
+    ),
+    ...strays,
+  ];
+  return { ok: problems.length === 0, problems };
+}
+
+function nodeProblems(pool: ExpectedPool, nodes: NodeState[]): Problem[] {
+  const problems: Problem[] = [];
+  if (pool.totalNodes !== null && nodes.length < pool.totalNodes) {
+    const message = `Pool ${pool.name} has ${nodes.length} of its ${pool.totalNodes} nodes.`;
+    problems.push({ kind: 'node-count', object: pool.name, message });
+  }
+  for (const { name, ready, version } of nodes) {
+    if (!ready)
+      problems.push({ kind: 'node-not-ready', object: name, message: `Node ${name} is not Ready.` });
+    if (version !== pool.version) {
+      const message = `Node ${name} runs ${version}, but pool ${pool.name} is on ${pool.version}.`;
+      problems.push({ kind: 'node-version', object: name, message });
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,64 @@
+// What would otherwise fail only after a cluster has been paid for.
+
+import { checkWorkloads } from '../addons/install/install.js';
+import { hasRecentGcloudKeys, keysBeyondGcloud } from '../config/gcloud-keys.js';
+import type { Config } from '../config/types.js';
+import { GketestError } from '../errors.js';
+import { isGcloudError } from '../gcloud/gcloud-error.js';
+import { isServiceEnabled, readGcloudRelease, STREAMING_API } from '../gcloud/services.js';
+import { checkKubeconfig } from '../kube/credentials.js';
+import type { Session } from '../model/session.js';
+import { type Plan, stepsOf } from '../plan/step.js';
+import { run } from '../process/run.js';
+
+/** The tools and files on this machine. */
+export async function checkMachine({ site, signal, userKubeconfig }: Session, config: Config): Promise<void> {
+  const env = { ...site.env, KUBECONFIG: '/dev/null' };
+  await Promise.all([
+    userKubeconfig && checkKubeconfig(userKubeconfig),
+    config.waitFor !== 'none' && run(['kubectl', 'version', '--client'], { env, signal, timeoutMs: 60_000 }),
+    config.waitFor !== 'none' && checkWorkloads(config, { env: site.env, signal }),
+  ]);
+}
+
+/** What a plan needs of gcloud and of the project. A plan that needs nothing special costs no call. */
+export async function checkPlan(session: Session, config: Config, plan: Plan): Promise<void> {
+  const words = stepsOf(plan).flatMap(({ command }) => command);
+  const sendsFiles = words.some((word) => /^--(containerd|system)-config-from-file=/.test(word));
+  await Promise.all([
+    words.includes('--enable-image-streaming') && checkStreamingApi(session),
+    sendsFiles && hasRecentGcloudKeys(config) && checkGcloudRelease(session, config),
+  ]);
+}
+
+async function checkStreamingApi({ gcloud, signal, emit }: Session): Promise<void> {
+  const { project } = gcloud.scope;
+  const enable = `gcloud services enable ${STREAMING_API} --project ${project}`;
+  try {
+    if (await isServiceEnabled(gcloud, STREAMING_API, signal)) return;
+  } catch (error) {
+    if (!isGcloudError(error, 'denied', 'api-disabled')) throw error;
+    const message = `The account may not look whether ${STREAMING_API} is enabled. Image streaming needs it: ${enable}`;
+    return emit({ type: 'warning', message });
+  }
+  throw new GketestError(
+    'environment',
+    `Image streaming needs ${STREAMING_API}, which is not enabled in ${project}.`,
+    {
+      hint: enable,
+    },
+  );
+}
+
+async function checkGcloudRelease({ gcloud, signal }: Session, config: Config): Promise<void> {
+  const release = await readGcloudRelease(gcloud, signal);
+  const keys = release === undefined ? [] : keysBeyondGcloud(config, release);
+  if (keys.length === 0) return;
+  throw new GketestError(
+    'environment',
+    `gcloud ${release} is too old for ${keys.join(', ')}. Nothing was changed.`,
+    {
+      hint: 'Update it with `gcloud components update` or your package manager.',
+    },
+  );
+}

@@ -1,0 +1,78 @@
+import { DEFAULT_POOL, DEFAULTS } from '../config/defaults.js';
+import { isZone } from '../config/location.js';
+import type { Config } from '../config/types.js';
+import type { Pool } from '../gcloud/replies.js';
+import { accessLabels, expiryAfter, FORMAT, LABEL } from '../model/labels.js';
+import { createClusterStep } from './cluster/steps.js';
+import { holdSteps } from './expiry.js';
+import { poolDifferences, type WantedPool } from './pool/differences.js';
+import { secretAccessNotes } from './pool/secret-access.js';
+import { createPoolStep, describeSize } from './pool/steps.js';
+import { poolUpdates } from './pool/updates.js';
+import { inTurn, type Plan, type PlanContext, type Step } from './step.js';
+import { wantedPool } from './update.js';
+
+export interface Creation {
+  version: string | undefined;
+  owner: string;
+  run: string;
+}
+
+/** GKE spreads a regional cluster over three zones. */
+const ZONES_OF_A_REGION = 3;
+
+/** The plan for a cluster that does not exist. Its first phase makes the cluster and nothing else. */
+export function planCreation(context: PlanContext, config: Config, { version, owner, run }: Creation): Plan {
+  const zones = config.nodeLocations?.length ?? (isZone(context.location) ? 1 : ZONES_OF_A_REGION);
+  const expiry = expiryAfter(config.ttl ?? DEFAULTS.ttl, context.now);
+  // They travel in the create request itself, so that no cluster ever exists without them.
+  const labels = {
+    ...config.labels,
+    [LABEL.format]: FORMAT,
+    [LABEL.expires]: String(expiry),
+    [LABEL.owner]: owner,
+    [LABEL.run]: run,
+    ...accessLabels(config),
+  };
+  const create = createClusterStep(context, config, { version, labels, zones });
+  const others = Object.keys(config.pools).filter((name) => name !== DEFAULT_POOL);
+  const pools = others.map((name) => [createPoolStep(context, name, wantedPool(config, name), zones)]);
+  const notes = pools.length > 0 && zones > 1 ? [sizeNote(config, [create, ...pools.flat()], zones)] : [];
+  return {
+    phases: [
+      inTurn([create]),
+      [...pools, defaultPoolFollowUps(context, config, zones, create.sizeAfter ?? 1)],
+      inTurn(config.holdVersions ? holdSteps(context, undefined, expiry) : []),
+    ],
+    notes: [...notes, ...secretAccessNotes(config)],
+  };
+}
+
+function sizeNote(config: Config, creations: Step[], zones: number): string {
+  const sizes = creations.map(({ pool = DEFAULT_POOL, sizeAfter = 0 }) => {
+    return `${pool} ${describeSize(sizeAfter, config.pools[pool]?.nodeLocations?.length ?? zones)}`;
+  });
+  return `Sizes are per zone: ${sizes.join('; ')}.`;
+}
+
+/** What `clusters create` cannot give the first pool apart from the cluster. */
+function defaultPoolFollowUps(context: PlanContext, config: Config, zones: number, size: number): Step[] {
+  const { imageStreaming, containerd, nodes, autoscaling } = wantedPool(config, DEFAULT_POOL);
+  const { nodeLocations } = config.pools[DEFAULT_POOL] ?? {};
+  const wanted: WantedPool = {
+    imageStreaming,
+    containerd,
+    nodeLocations,
+    nodes: autoscaling ? undefined : nodes,
+  };
+  const pool: Pool = {
+    name: DEFAULT_POOL,
+    status: 'RUNNING',
+    version: '',
+    locations: config.nodeLocations ?? Array.from({ length: zones }, () => context.location),
+    instanceGroupUrls: [],
+    config: { gcfsConfig: { enabled: config.imageStreaming }, containerdConfig: config.containerd },
+  };
+  const perZone = pool.locations.map(() => size);
+  return poolUpdates(context, wanted, { pool, perZone }, poolDifferences(wanted, pool, perZone)).own;
+}

@@ -1,0 +1,64 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { secretsIn } from '../config/mask.js';
+import { gcloudCommand } from '../gcloud/gcloud.js';
+import type { PlanContext, Step } from './step.js';
+
+/** A flag, or one whose value travels in a file. */
+export type Flag = string | { flag: string; file: unknown };
+
+type Invocation = Pick<Step, 'command' | 'files' | 'secrets'>;
+
+export function clusterCommand(context: PlanContext, verb: string, flags: Flag[]): Invocation {
+  return invocation(context, ['clusters', verb, context.name], flags);
+}
+
+export function poolCommand(context: PlanContext, verb: string, pool: string, flags: Flag[]): Invocation {
+  return invocation(context, ['node-pools', verb, pool, `--cluster=${context.name}`], flags);
+}
+
+function invocation(context: PlanContext, head: string[], flags: Flag[]): Invocation {
+  const files: Record<string, string> = {};
+  const words = flags.map((entry) => {
+    if (typeof entry === 'string') return entry;
+    const content = asciiYaml(entry.file);
+    const digest = createHash('sha256').update(content).digest('hex').slice(0, 12);
+    const path = join(context.inputsFolder, `${digest}.yaml`);
+    files[path] = content;
+    return `${entry.flag}=${path}`;
+  });
+  const args = ['container', ...head, `--location=${context.location}`, ...words, '--async'];
+  const secrets = secretsIn(flags.map((entry) => (typeof entry === 'string' ? undefined : entry.file)));
+  return { command: gcloudCommand(context, args), files, secrets };
+}
+
+/** JSON that a YAML parser reads back unchanged: YAML folds or forbids some raw characters, and has no surrogate pairs. */
+function asciiYaml(value: unknown): string {
+  return JSON.stringify(value).replace(/[^\x20-\x7e]/gu, (character) => {
+    return `\\U${(character.codePointAt(0) ?? 0).toString(16).padStart(8, '0')}`;
+  });
+}
+
+/** `--name=value`, or nothing when there is no value. */
+export function valueFlag(name: string, value: string | number | undefined): string[] {
+  return value === undefined ? [] : [`--${name}=${value}`];
+}
+
+/** `--name` or `--no-name`, or nothing when there is no value. */
+export function switchFlag(name: string, on: boolean | undefined): string[] {
+  return on === undefined ? [] : [`--${on ? '' : 'no-'}${name}`];
+}
+
+export function fileFlag(name: string, content: object | undefined): Flag[] {
+  return content && Object.keys(content).length > 0 ? [{ flag: `--${name}`, file: content }] : [];
+}
+
+/** For labels, whose characters need no escaping. */
+export function pairs(map: Record<string, string | undefined>): string {
+  const present = Object.entries(map).filter(([, value]) => value !== undefined);
+  return present.map(([key, value]) => `${key}=${value}`).join(',');
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
