@@ -5,7 +5,7 @@ import type { Channel } from './versions.js';
 
 type Policy = ClusterSpec['maintenancePolicy'];
 
-const LONGEST_FULL_EXCLUSION_MS = 30 * 86_400_000;
+const LONGEST_FULL_EXCLUSION_MS = 90 * 86_400_000;
 
 function exclusions(policy: Policy): { name: string; from: number; to: number; scope: string }[] {
   return Object.entries(policy?.window?.maintenanceExclusions ?? {}).map(([name, exclusion]) => ({
@@ -23,7 +23,7 @@ export function checkMaintenancePolicy(channel: Channel | undefined, policy: Pol
       throw invalid(`Maintenance exclusion "${name}" can have scope ${scope} only in a release channel.`);
     }
     if (scope === 'NO_UPGRADES' && to - from > LONGEST_FULL_EXCLUSION_MS) {
-      throw invalid(`Maintenance exclusion "${name}" with scope NO_UPGRADES cannot be longer than 30 days.`);
+      throw invalid(`Maintenance exclusion "${name}" with scope NO_UPGRADES cannot be longer than 90 days.`);
     }
   }
 }

@@ -8,18 +8,26 @@ interface Offer {
   validVersions: string[];
 }
 
+/** Newest first. The last patch of 1.33 and of 1.31 is in no channel, and only EXTENDED has 1.31. */
 const ALL = [
+  '1.36.2-gke.1346000',
+  '1.36.1-gke.1120000',
+  '1.35.7-gke.1027000',
+  '1.35.6-gke.1250000',
+  '1.35.5-gke.1163000',
   '1.34.3-gke.1500',
   '1.34.2-gke.1300',
   '1.34.1-gke.1100',
   '1.33.6-gke.1400',
   '1.33.5-gke.1200',
   '1.33.4-gke.1000',
+  '1.33.3-gke.1100',
   '1.32.10-gke.1300',
   '1.32.9-gke.1100',
   '1.32.8-gke.1000',
   '1.31.14-gke.1200',
   '1.31.13-gke.1000',
+  '1.31.12-gke.1100',
 ];
 
 function matches(version: string, prefix: string): boolean {
@@ -33,10 +41,10 @@ function offer(defaultPatch: string, patches: string[]): Offer {
 
 const NO_CHANNEL = offer('1.33.5', ALL);
 const CHANNELS: Record<Channel, Offer> = {
-  RAPID: offer('1.34.2', ['1.34.3', '1.34.2', '1.33.6', '1.32.10']),
-  REGULAR: offer('1.33.5', ['1.34.2', '1.34.1', '1.33.5', '1.33.4', '1.32.9']),
-  STABLE: offer('1.33.4', ['1.34.1', '1.33.4', '1.32.9', '1.32.8']),
-  EXTENDED: offer('1.33.5', ['1.34.2', '1.33.5', '1.32.9', '1.31']),
+  RAPID: offer('1.34.2', ['1.36', '1.35.7', '1.34.3', '1.34.2', '1.33.6', '1.32.10']),
+  REGULAR: offer('1.33.5', ['1.36.1', '1.35.6', '1.35.5', '1.34.2', '1.34.1', '1.33.5', '1.33.4', '1.32.9']),
+  STABLE: offer('1.33.4', ['1.35.5', '1.34.1', '1.33.4', '1.32.9', '1.32.8']),
+  EXTENDED: offer('1.33.5', ['1.36.1', '1.35.6', '1.34.2', '1.33.5', '1.32.9', '1.31.14', '1.31.13']),
 };
 
 export const IMAGE_TYPES = ['COS_CONTAINERD', 'UBUNTU_CONTAINERD'];
@@ -70,11 +78,14 @@ function notOffered(role: 'Master' | 'Node', wanted: string): Error {
   );
 }
 
-/** Where GKE enrols a cluster that names no channel: the most mature one that has its version. */
-export function implicitChannel(wanted: string | undefined): Channel | undefined {
+/** Where GKE enrols a cluster that names no channel: the most mature one that has its version, but never EXTENDED. */
+export function implicitChannel(wanted: string | undefined): Channel {
   if (!wanted || wanted === '-') return 'REGULAR';
   if (wanted === 'latest') return 'RAPID';
-  return (['STABLE', 'REGULAR', 'RAPID'] as const).find((name) => pick(CHANNELS[name].validVersions, wanted));
+  const standard = ['STABLE', 'REGULAR', 'RAPID'] as const;
+  const channel = standard.find((name) => pick(CHANNELS[name].validVersions, wanted));
+  if (!channel) throw notOffered('Master', wanted);
+  return channel;
 }
 
 export function controlPlaneVersion(channel: Channel | undefined, wanted: string | undefined): string {

@@ -91,7 +91,7 @@ export interface KubernetesHostOptions {
 
 /** Starts nothing until the first control plane is asked for. */
 export interface KubernetesHost {
-  /** Resolves once pods can be created. `version` is GKE's form; minors 1.31 to 1.34 are served. */
+  /** Resolves once pods can be created. `version` is GKE's form; 1.31 and later are served. */
   start(cluster: { id: string; version: string; cloud: Cloud }): Promise<ControlPlane>;
   stop(): Promise<void>;
 }

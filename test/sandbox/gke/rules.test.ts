@@ -22,6 +22,8 @@ test.each([
   ['capitals in a label', { resourceLabels: { a: 'B' } }, "Invalid field 'resource_labels.value'"],
   ['a label of 64 bytes', { resourceLabels: { a: 'é'.repeat(32) } }, 'must be less than 63 bytes'],
   ['a minor that is not on offer', { initialClusterVersion: '1.3' }, 'No valid versions with the prefix'],
+  ['a patch that no channel has', { initialClusterVersion: '1.33.3-gke.1100' }, 'is unsupported'],
+  ['an extended minor without its channel', { initialClusterVersion: '1.31' }, 'No valid versions'],
   ['a withdrawn patch', { initialClusterVersion: '1.33.1-gke.1' }, 'is unsupported'],
   [
     "another channel's patch",
@@ -58,6 +60,13 @@ test.each([
 test.each([
   ['neither', {}, 'REGULAR', '1.33.5-gke.1200'],
   ['minor', { initialClusterVersion: '1.33' }, 'STABLE', '1.33.4-gke.1000'],
+  ['newest-minor', { initialClusterVersion: '1.36' }, 'REGULAR', '1.36.1-gke.1120000'],
+  [
+    'extended',
+    { initialClusterVersion: '1.31', releaseChannel: { channel: 'EXTENDED' } },
+    'EXTENDED',
+    '1.31.14-gke.1200',
+  ],
   ['new-patch', { initialClusterVersion: '1.33.6-gke.1400' }, 'RAPID', '1.33.6-gke.1400'],
   [
     'none',

@@ -102,7 +102,7 @@ test('a maintenance exclusion holds that back until the pool is upgraded to its 
     const maintenancePolicy = { window: { maintenanceExclusions: { hold } } };
     return sandbox.operate('POST', `${path}:setMaintenancePolicy`, { maintenancePolicy });
   };
-  await expect(exclude(31)).rejects.toThrow('longer than 30 days');
+  await expect(exclude(91)).rejects.toThrow('longer than 90 days');
   await exclude(1);
   const before = await names('held');
   await sandbox.operate('PUT', path, CONTAINERD);

@@ -21,7 +21,7 @@ beforeAll(async () => {
   rig = await startRig();
   [plane, neighbour] = await Promise.all([
     rig.host.start({ id: 'first', version: '1.31.9-gke.100', cloud }),
-    rig.host.start({ id: 'second', version: '1.34.1-gke.100', cloud }),
+    rig.host.start({ id: 'second', version: '1.36.1-gke.100', cloud }),
   ]);
   api = restClient(plane);
 });
@@ -130,7 +130,9 @@ test('after an outage the API serves the next minor with its data, and machines 
 });
 
 test('a version that cannot be served is refused', async () => {
-  await expect(rig.host.start({ id: 'old', version: '1.30.1-gke.1', cloud })).rejects.toThrow('1.31 to 1.34');
+  await expect(rig.host.start({ id: 'old', version: '1.30.1-gke.1', cloud })).rejects.toThrow(
+    '1.31 and later',
+  );
 });
 
 test('a program that cannot start is reported with its output', async () => {

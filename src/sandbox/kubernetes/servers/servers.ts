@@ -10,11 +10,14 @@ import { onFreePort, type Port, withRestarts } from './ports.js';
 // An API server starved of CPU fails its own start-up deadlines, so they take turns.
 const starts = new PQueue({ concurrency: Math.max(2, availableParallelism()) });
 
+/** The programs' own minor. They emulate three earlier ones, and stand in for later ones as they are. */
+const BUILT_MINOR = 34;
+
 /** `1.33` for `1.33.5-gke.1200`. */
 export function servedMinor(version: string): string {
-  const minor = /^1\.3[1-4](?=\.|$)/.exec(version)?.[0];
-  if (minor) return minor;
-  throw new GketestError('bad-input', `The sandbox serves Kubernetes 1.31 to 1.34, not ${version}.`);
+  const minor = Number(version.split('.')[1]);
+  if (minor >= BUILT_MINOR - 3) return `1.${Math.min(minor, BUILT_MINOR)}`;
+  throw new GketestError('bad-input', `The sandbox serves Kubernetes 1.31 and later, not ${version}.`);
 }
 
 interface ServersOptions extends Wiring {
