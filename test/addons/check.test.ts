@@ -6,7 +6,7 @@ import { installWorkloads } from '../../src/addons/install/install.js';
 import type { Config } from '../../src/config/types.js';
 import { GketestError } from '../../src/errors.js';
 import type { GketestEvent } from '../../src/events.js';
-import { eventually } from '../sandbox/kubernetes/rig.js';
+import { eventually } from '../support/eventually.js';
 import { configWith, node, startCluster, type TestCluster, VERSION } from './cluster.js';
 import { deployment, pod } from './manifests.js';
 

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { checkWorkloads, installWorkloads, planWorkloads } from '../../src/addons/install/install.js';
 import type { Config } from '../../src/config/types.js';
 import { sleep } from '../../src/process/wait.js';
-import { eventually } from '../sandbox/kubernetes/rig.js';
+import { eventually } from '../support/eventually.js';
 import { chartFiles, serveCharts } from './chart-server.js';
 import { configWith, node, startCluster, type TestCluster } from './cluster.js';
 import { folderWith, writeFiles } from './files.js';

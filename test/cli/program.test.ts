@@ -1,5 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { execa, type Options } from 'execa';
@@ -8,9 +7,10 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/program.js';
 import { packageFile } from '../../src/package-files.js';
 import { loopbackEnv } from '../support/loopback.js';
+import { makeScratch, removeScratch } from '../support/scratch.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'gketest-cli-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = makeScratch();
+afterAll(() => removeScratch(folder));
 
 // With nothing on PATH, a command that went as far as gcloud would exit 10.
 const env = { ...loopbackEnv(folder), PATH: folder };

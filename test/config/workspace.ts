@@ -1,17 +1,17 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { loadConfig } from '../../src/config/load.js';
 import type { Config } from '../../src/config/types.js';
 import { writeFiles } from '../addons/files.js';
+import { makeScratch, removeScratch } from '../support/scratch.js';
 
 type Sources = Parameters<typeof loadConfig>[0];
 
 export const SEEDED = { seed: 20270105, numRuns: 200 };
 
-const root = mkdtempSync(join(tmpdir(), 'gketest-config-'));
-afterAll(() => rmSync(root, { recursive: true }));
+const root = makeScratch();
+afterAll(() => removeScratch(root));
 
 /** A new folder that holds `files`. */
 export function workspace(files: Record<string, string | Buffer> = {}): string {

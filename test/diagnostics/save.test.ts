@@ -5,7 +5,7 @@ import { type DiagnosticsOptions, saveDiagnostics } from '../../src/diagnostics/
 import { startCluster, type TestCluster } from '../addons/cluster.js';
 import { folderWith } from '../addons/files.js';
 import { pod } from '../addons/manifests.js';
-import { eventually } from '../sandbox/kubernetes/rig.js';
+import { eventually } from '../support/eventually.js';
 
 let cluster: TestCluster;
 beforeAll(async () => {

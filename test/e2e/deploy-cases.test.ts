@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
-import { configArguments, eventually, gketestJson, liveCluster, writesDuring } from '../support/outcomes.js';
+import { eventually } from '../support/eventually.js';
+import { configArguments, gketestJson, liveCluster, writesDuring } from '../support/outcomes.js';
 import { startSandbox } from '../support/sandbox.js';
 
 let sandbox;
@@ -195,7 +196,7 @@ test("an unknown error shows gcloud's text and the command", async () => {
 test('an interrupted deploy keeps the cluster, and the command that it prints finishes the job', async () => {
   await sandbox.fault({ kind: 'slow-operation', request: 'createCluster', seconds: 6 });
   const running = sandbox.gketest([...deployArguments({ name: 'resumed', pools: { db: {} } }), '--json']);
-  await eventually('the create', () => liveCluster(sandbox, 'resumed'));
+  await eventually(() => liveCluster(sandbox, 'resumed'));
   running.kill('SIGINT');
   const { exitCode, stdout } = await running;
   const { hint } = JSON.parse(stdout).error;

@@ -2,25 +2,23 @@ import {
   cpSync,
   existsSync,
   mkdirSync,
-  mkdtempSync,
   readdirSync,
   readFileSync,
-  rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { packageFile } from '../../src/package-files.js';
 import { ensureTools } from '../../src/sandbox/tools/ensure.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
+import { makeScratch, removeScratch } from '../support/scratch.js';
 
 // A build, an install and a whole life cycle in one test take long on a busy machine.
 vi.setConfig({ testTimeout: 900_000 });
 
-const scratch = mkdtempSync(join(tmpdir(), 'gketest-install-'));
+const scratch = makeScratch();
 const repository = folder('repository');
 const gitUrl = `git+file://${repository}`;
 const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
@@ -95,7 +93,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await sandbox?.stop();
-  rmSync(scratch, { recursive: true, force: true });
+  await removeScratch(scratch);
 });
 
 test('the tarball holds the build, every file under config and the licences, and no sources', async () => {

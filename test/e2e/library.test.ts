@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { packageFile } from '../../src/package-files.js';
-import { eventually, gketestJson, liveCluster, machineNames } from '../support/outcomes.js';
+import { eventually } from '../support/eventually.js';
+import { gketestJson, liveCluster, machineNames } from '../support/outcomes.js';
 import { startSandbox } from '../support/sandbox.js';
 
 const { GkeCluster, GketestError } = await import(packageFile('dist', 'index.js'));
@@ -106,7 +107,7 @@ test('an upgrade names a blocking budget first, and a Deployment keeps its minim
     ];
   };
   await create(...workload('web', 3, 2), ...workload('stuck', 1, 1));
-  await eventually('the budgets', async () =>
+  await eventually(async () =>
     (await get('pdb')).items.every(
       ({ status }) => status.currentHealthy === status.expectedPods && status.expectedPods > 0,
     ),
@@ -145,9 +146,7 @@ test('errors are typed, and an abort says what still exists', async () => {
   await sandbox.fault({ kind: 'slow-operation', request: 'resize', seconds: 5 });
   const stop = new AbortController();
   const resizing = cluster.resize('loader', 2, { signal: stop.signal });
-  await eventually('the resize', async () =>
-    (await sandbox.operations()).some(({ status }) => status !== 'DONE'),
-  );
+  await eventually(async () => (await sandbox.operations()).some(({ status }) => status !== 'DONE'));
   stop.abort();
   await expect(resizing).rejects.toMatchObject({
     code: 'interrupted',

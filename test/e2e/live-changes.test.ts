@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ensureTools } from '../../src/sandbox/tools/ensure.js';
+import { eventually } from '../support/eventually.js';
 import {
   configArguments,
-  eventually,
   gketestJson,
   liveCluster,
   machineNames,
@@ -43,7 +43,7 @@ describe('a pool that the autoscaler grew', () => {
       spec,
     });
     await sandbox.gketest(['kubectl', 'auto', '--', 'create', '-f', '-'], { input });
-    await eventually('three nodes', async () => (await machineNames(sandbox, 'auto', 'work')).length === 3);
+    await eventually(async () => (await machineNames(sandbox, 'auto', 'work')).length === 3);
     grown = await machineNames(sandbox, 'auto', 'work');
   });
 

@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { GkeCluster } from '../../src/index.js';
 import { packageFile } from '../../src/package-files.js';
 import { gate } from '../../src/process/wait.js';
-import { eventually } from '../process/scratch.js';
+import { eventually } from '../support/eventually.js';
 import { type Subprocess, startSandbox, type TestSandbox } from '../support/sandbox.js';
 
 const RATE_LIMIT = { callsPerSecond: 2, queueSize: 3, stableProbes: 2 };

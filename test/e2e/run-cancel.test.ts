@@ -17,7 +17,7 @@ import {
   untilGone,
   untilLogged,
 } from '../cli/run/support.js';
-import { eventually } from '../support/outcomes.js';
+import { eventually } from '../support/eventually.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 
 let sandbox: TestSandbox;
@@ -40,7 +40,7 @@ function startRun(name: string, env: NodeJS.ProcessEnv = { ...sandbox.env, GKETE
 async function cancelWhileCreating(name: string, createSeconds: number, signal: NodeJS.Signals) {
   await sandbox.fault({ kind: 'slow-operation', request: 'createCluster', seconds: createSeconds });
   const run = startRun(name);
-  await eventually(`${name} to appear`, async () => (await locationsOf(sandbox, name)).length > 0);
+  await eventually(async () => (await locationsOf(sandbox, name)).length > 0);
   run.kill(signal);
   return run;
 }

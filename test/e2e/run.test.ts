@@ -12,7 +12,8 @@ import {
   requestsFor,
   untilEnded,
 } from '../cli/run/support.js';
-import { eventually, writesDuring } from '../support/outcomes.js';
+import { eventually } from '../support/eventually.js';
+import { writesDuring } from '../support/outcomes.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 import { readStepOutputs } from '../support/step-outputs.js';
 
@@ -76,7 +77,7 @@ test('the command gets a working cluster, its own input and output, and nothing 
   expect(readStepOutputs(inFolder('outputs'))).toMatchObject({ name, location: 'us-east1-b' });
   expect(readFileSync(userConfig, 'utf8')).toBe('not even: [yaml');
   expect(await locationsOf(sandbox, name)).toEqual([]);
-  await eventually('the background process to leave', () => reaperLog(sandbox, name) === undefined);
+  await eventually(() => reaperLog(sandbox, name) === undefined);
 });
 
 test("a command's exit code passes through, even one that gketest uses, and diagnostics come before the delete", async () => {
@@ -96,7 +97,7 @@ test('--keep-on-failure keeps the cluster, and a second run refuses its name and
   expect(first.exitCode, first.stderr).toBe(1);
   expect(first.stderr).toContain('gketest --sandbox destroy kept');
   expect(result().cleanup).toBe('kept');
-  await eventually('the background process to leave', () => reaperLog(sandbox, 'kept') === undefined);
+  await eventually(() => reaperLog(sandbox, 'kept') === undefined);
 
   const writes = await writesDuring(sandbox, async () => {
     expect((await run(['kept'], ['touch', 'ran'])).exitCode).toBe(14);

@@ -6,7 +6,7 @@ import { writeCredentials } from '../../src/kube/credentials.js';
 import { Kube } from '../../src/kube/kube.js';
 import { run } from '../../src/process/run.js';
 import { sleep } from '../../src/process/wait.js';
-import { eventually } from '../process/scratch.js';
+import { eventually } from '../support/eventually.js';
 import { startApiServer } from './support/api-server.js';
 import { scriptGcloud } from './support/scripted-gcloud.js';
 import { REF, testSite } from './support/site.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { execEntry, installHelper } from '../../src/kube/token-cache.js';
 import { run, start } from '../../src/process/run.js';
-import { eventually } from '../process/scratch.js';
+import { eventually } from '../support/eventually.js';
 import { scriptGcloud } from './support/scripted-gcloud.js';
 import { testSite } from './support/site.js';
 

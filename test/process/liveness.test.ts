@@ -3,7 +3,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { isAlive, processIdentity } from '../../src/process/liveness.js';
 import { readText } from '../../src/process/read-file.js';
 import { start } from '../../src/process/run.js';
-import { eventually, scratchFolder } from './scratch.js';
+import { eventually } from '../support/eventually.js';
+import { scratchFolder } from './scratch.js';
 
 test('a later process with the same pid is not the one that was meant', () => {
   expect(isAlive(processIdentity())).toBe(true);

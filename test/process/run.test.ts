@@ -5,7 +5,8 @@ import type { GketestEvent } from '../../src/events.js';
 import { isAlive, type ProcessIdentity, processIdentity } from '../../src/process/liveness.js';
 import { readText } from '../../src/process/read-file.js';
 import { run, start } from '../../src/process/run.js';
-import { eventually, programOf, scratchFolder } from './scratch.js';
+import { eventually } from '../support/eventually.js';
+import { programOf, scratchFolder } from './scratch.js';
 
 const env = { PATH: process.env.PATH };
 

@@ -1,14 +1,13 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { onTestFinished, vi } from 'vitest';
+import { onTestFinished } from 'vitest';
 import { packageFile } from '../../src/package-files.js';
+import { makeScratch, removeScratch } from '../support/scratch.js';
 
 /** A folder that goes when the test ends. */
 export function scratchFolder(): string {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'gketest-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  const folder = makeScratch();
+  onTestFinished(() => removeScratch(folder));
   return folder;
 }
 
@@ -26,9 +25,4 @@ export async function programOf(source: string): Promise<string[]> {
     },
   });
   return [process.execPath, outfile];
-}
-
-/** Waits until `look` gives something true, however loaded the machine. */
-export function eventually<T>(look: () => T): Promise<T> {
-  return vi.waitUntil(look, { timeout: 120_000, interval: 20 }) as Promise<T>;
 }

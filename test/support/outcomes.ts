@@ -1,7 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { poll } from '../../src/process/wait.js';
 
 /** Runs gketest with --json, expects this exit code, and gives what it printed. */
 export async function gketestJson(sandbox, args, exitCode = 0) {
@@ -34,9 +33,4 @@ export async function writesDuring(sandbox, work) {
   const before = (await sandbox.requests()).length;
   await work();
   return (await sandbox.requests()).slice(before).filter(({ changes }) => changes);
-}
-
-export function eventually(what, condition) {
-  const options = { what, timeoutMs: 240_000, intervalMs: 50, maxIntervalMs: 300 };
-  return poll(options, async () => ((await condition()) ? undefined : 'not yet'));
 }

@@ -1,5 +1,3 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa, type ResultPromise } from 'execa';
 import { packageFile } from '../../src/package-files.js';
@@ -13,6 +11,7 @@ import type { ReceivedRequest } from '../../src/sandbox/server/route.js';
 import type { OperationRecord, Snapshot } from '../../src/sandbox/server/snapshot.js';
 import type { Settings, SettingsChange } from '../../src/sandbox/settings.js';
 import { loopbackEnv } from './loopback.js';
+import { makeScratch, removeScratch } from './scratch.js';
 
 export interface RunOptions {
   /** Added to the environment. */
@@ -73,7 +72,7 @@ export interface TestSandbox extends AsyncDisposable {
 
 /** A sandbox of the test's own, where operations take next to no time unless `settings` say otherwise. */
 export async function startSandbox(settings: SettingsChange = {}): Promise<TestSandbox> {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'gketest-')));
+  const folder = makeScratch();
   const home = join(folder, 'state');
   const env = { ...loopbackEnv(folder), GKETEST_HOME: home };
   const connect = (account?: string) =>
@@ -141,7 +140,7 @@ export async function startSandbox(settings: SettingsChange = {}): Promise<TestS
     configure: (change) => control(daemon, 'PATCH', 'settings', change),
     async stop() {
       await stopDaemon(home);
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      await removeScratch(folder);
     },
     [Symbol.asyncDispose]: () => sandbox.stop(),
   };

@@ -1,14 +1,14 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { writeStepOutputs } from '../../../src/cli/output/step-outputs.js';
 import type { GketestEvent } from '../../../src/events.js';
 import type { ClusterInfo } from '../../../src/model/reports.js';
+import { makeScratch, removeScratch } from '../../support/scratch.js';
 import { readStepOutputs } from '../../support/step-outputs.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'gketest-outputs-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+const folder = makeScratch();
+afterAll(() => removeScratch(folder));
 
 const cluster = { name: 'e2e', location: 'us-east1-b', kubeconfig: '/a\nEOF\nname=other' } as ClusterInfo;
 

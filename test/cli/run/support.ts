@@ -5,7 +5,7 @@ import type { RunReport } from '../../../src/cli/run/result.js';
 import { livingProcesses } from '../../../src/process/process-table.js';
 import { readText } from '../../../src/process/read-file.js';
 import type { ReceivedRequest } from '../../../src/sandbox/server/route.js';
-import { eventually } from '../../support/outcomes.js';
+import { eventually } from '../../support/eventually.js';
 import type { TestSandbox } from '../../support/sandbox.js';
 
 /** For a sandbox without control planes. */
@@ -60,11 +60,11 @@ export async function requestsFor(
 }
 
 export function untilGone(sandbox: TestSandbox, name: string): Promise<void> {
-  return eventually(`${name} to be deleted`, async () => (await locationsOf(sandbox, name)).length === 0);
+  return eventually(async () => (await locationsOf(sandbox, name)).length === 0);
 }
 
 export function untilEnded(pid: number): Promise<void> {
-  return eventually(`process ${pid} to end`, () => livingProcesses(pid).length === 0);
+  return eventually(() => livingProcesses(pid).length === 0);
 }
 
 /** The background process that a message names. */
@@ -84,12 +84,12 @@ export function reaperLog(sandbox: TestSandbox, name: string): string | undefine
 }
 
 export function untilLogged(sandbox: TestSandbox, name: string, text: string): Promise<void> {
-  return eventually(`the log of ${name} to say "${text}"`, () => reaperLog(sandbox, name)?.includes(text));
+  return eventually(() => reaperLog(sandbox, name)?.includes(text));
 }
 
 /** The pid that a command writes to this file once it runs. */
 export async function pidIn(sandbox: TestSandbox, file: string): Promise<number> {
   const path = join(sandbox.folder, file);
-  await eventually(file, () => existsSync(path) && readFileSync(path, 'utf8').endsWith('\n'));
+  await eventually(() => existsSync(path) && readFileSync(path, 'utf8').endsWith('\n'));
   return Number(readFileSync(path, 'utf8'));
 }

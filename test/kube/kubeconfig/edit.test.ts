@@ -16,7 +16,8 @@ import { withCluster } from '../../../src/kube/kubeconfig/merge.js';
 import { readKubeconfig } from '../../../src/kube/kubeconfig/read.js';
 import { run, start } from '../../../src/process/run.js';
 import { sleep } from '../../../src/process/wait.js';
-import { eventually, programOf, scratchFolder } from '../../process/scratch.js';
+import { programOf, scratchFolder } from '../../process/scratch.js';
+import { eventually } from '../../support/eventually.js';
 import { testSite } from '../support/site.js';
 
 const THEIRS = 'apiVersion: v1\nkind: Config\nusers:\n- name: theirs\n  user:\n    token: s3cret\n';

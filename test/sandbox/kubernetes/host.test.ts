@@ -6,7 +6,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { run } from '../../../src/process/run.js';
 import type { ControlPlane } from '../../../src/sandbox/kubernetes/contract.js';
 import { createKubernetesHost } from '../../../src/sandbox/kubernetes/host.js';
-import { bookkeepingCloud, eventually, machine, restClient, startRig } from './rig.js';
+import { eventually } from '../../support/eventually.js';
+import { bookkeepingCloud, machine, restClient, startRig } from './rig.js';
 
 const PODS = '/api/v1/namespaces/default/pods';
 const MAPS = '/api/v1/namespaces/default/configmaps';

@@ -1,13 +1,12 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { vi } from 'vitest';
 import { type RunResult, run } from '../../../src/process/run.js';
 import { exchange } from '../../../src/sandbox/kubernetes/api/https.js';
 import type { Cloud, ControlPlane, Machine } from '../../../src/sandbox/kubernetes/contract.js';
 import { createKubernetesHost } from '../../../src/sandbox/kubernetes/host.js';
 import { ensureTools } from '../../../src/sandbox/tools/ensure.js';
 import { loopbackEnv } from '../../support/loopback.js';
+import { makeScratch, removeScratch } from '../../support/scratch.js';
 
 const ACCOUNTS: Record<string, { user: string; admin: boolean; mayBindRoles: boolean }> = {
   'admin-token': { user: 'admin@example.com', admin: true, mayBindRoles: true },
@@ -30,10 +29,6 @@ export function machine(name: string, overrides: Partial<Machine> = {}): Machine
     readyAfterMs: 0,
     ...overrides,
   };
-}
-
-export function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  return vi.waitFor(check, { timeout: 90_000, interval: 150 });
 }
 
 /** A cloud that only keeps books. */
@@ -78,7 +73,7 @@ export function restClient({ endpoint, caCertificate }: ControlPlane, token = 'a
 }
 
 export async function startRig() {
-  const folder = await mkdtemp(join(tmpdir(), 'gketest-kubernetes-'));
+  const folder = makeScratch();
   const env = loopbackEnv(folder);
   const names = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubectl'] as const;
   const { paths } = await ensureTools([...names], { env, emit: () => undefined });
@@ -108,7 +103,7 @@ export async function startRig() {
     },
     async stop(): Promise<void> {
       await host.stop();
-      await rm(folder, { recursive: true, force: true });
+      await removeScratch(folder);
     },
   };
 }

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { Node, Pod } from '../../../src/sandbox/kubernetes/api/objects.js';
 import type { ControlPlane } from '../../../src/sandbox/kubernetes/contract.js';
-import { bookkeepingCloud, eventually, machine, restClient, startRig } from './rig.js';
+import { eventually } from '../../support/eventually.js';
+import { bookkeepingCloud, machine, restClient, startRig } from './rig.js';
 
 const CORE = '/api/v1/namespaces/default';
 const { cloud, disks, balancers } = bookkeepingCloud();

@@ -1,25 +1,17 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { GketestEvent } from '../../../src/events.js';
 import { copiesOnPath } from '../../../src/sandbox/tools/on-path.js';
 import { loopbackEnv } from '../../support/loopback.js';
+import { makeScratch, removeScratch } from '../../support/scratch.js';
 
 const BASICS = ['sh', 'env', 'tar', 'gzip', 'mkdir', 'chmod', 'sleep', 'ps'];
 
 /** A machine with an empty cache, and nothing on PATH but a few basics and what the test puts there. */
 export function bareMachine() {
-  const folder = mkdtempSync(join(tmpdir(), "gketest tools é'"));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = makeScratch("gketest tools é'");
+  onTestFinished(() => removeScratch(folder));
   const bin = join(folder, 'bin');
   mkdirSync(bin);
   for (const name of BASICS) {

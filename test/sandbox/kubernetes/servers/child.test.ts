@@ -1,16 +1,16 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
 import { packageFile } from '../../../../src/package-files.js';
 import { isAlive, processIdentity } from '../../../../src/process/liveness.js';
 import { start } from '../../../../src/process/run.js';
-import { eventually } from '../rig.js';
+import { eventually } from '../../../support/eventually.js';
+import { makeScratch, removeScratch } from '../../../support/scratch.js';
 
 test('a server does not outlive an owner that is killed outright', async () => {
-  const folder = await mkdtemp(join(tmpdir(), 'gketest-child-'));
-  onTestFinished(() => rm(folder, { recursive: true, force: true }));
+  const folder = makeScratch();
+  onTestFinished(() => removeScratch(folder));
   const contents = `import { Child } from './child.js';
     new Child('server', ['sh', '-c', 'trap "" TERM; echo $$; exec sleep 600'], process.cwd());`;
   await build({
