@@ -1,14 +1,31 @@
+import { toGketestError } from './errors.js';
+
+/** What is waited for. Where waits overlap, the time counts for the first of these. */
+export type WaitedOn = 'gke' | 'nodes' | 'addons';
+
 /** What the library reports while it works. Commands in events have their secrets masked. */
-export type GketestEvent =
+export type GketestEvent = {
+  /** The cluster that this is about, where one call works on several. */
+  cluster?: string;
+} & (
   | { type: 'step-start'; id: number; description: string }
   | { type: 'step-progress'; id: number; detail: string }
-  | { type: 'step-end'; id: number; description: string; outcome: 'done' | 'failed'; seconds: number }
+  | {
+      type: 'step-end';
+      id: number;
+      description: string;
+      outcome: 'done' | 'failed';
+      /** The step did not finish because the call was cancelled. Its outcome is `failed`. */
+      interrupted?: true;
+      seconds: number;
+    }
   | { type: 'note'; message: string }
   | { type: 'warning'; message: string }
   | { type: 'command-start'; command: string }
   | { type: 'command-end'; command: string; exitCode: number | null; seconds: number }
   /** A span, in epoch milliseconds, spent waiting on something other than gketest. Spans may overlap. */
-  | { type: 'waited'; on: 'gke' | 'nodes'; from: number; to: number };
+  | { type: 'waited'; on: WaitedOn; from: number; to: number }
+);
 
 export type Emit = (event: GketestEvent) => void;
 
@@ -17,8 +34,13 @@ export type Progress = (detail: string) => void;
 
 let lastStepId = 0;
 
-/** Counts the time of `work` as GKE's or the nodes', not gketest's. */
-export async function waitingOn<T>(emit: Emit, on: 'gke' | 'nodes', work: () => Promise<T>): Promise<T> {
+/** Marks each event as being about `cluster`. */
+export function about(cluster: string, emit: Emit): Emit {
+  return (event) => emit({ cluster, ...event });
+}
+
+/** Counts the time of `work` as GKE's, the nodes' or the add-ons', not gketest's. */
+export async function waitingOn<T>(emit: Emit, on: WaitedOn, work: () => Promise<T>): Promise<T> {
   const from = Date.now();
   try {
     return await work();
@@ -35,17 +57,20 @@ export async function step<T>(
 ): Promise<T> {
   const id = ++lastStepId;
   const started = performance.now();
-  let outcome: 'done' | 'failed' = 'failed';
+  const end = (how: { outcome: 'done' | 'failed'; interrupted?: true }): void =>
+    emit({ type: 'step-end', id, description, ...how, seconds: (performance.now() - started) / 1000 });
   let lastDetail: string | undefined;
   emit({ type: 'step-start', id, description });
+  let result: T;
   try {
-    const result = await work((detail) => {
+    result = await work((detail) => {
       if (detail !== lastDetail) emit({ type: 'step-progress', id, detail });
       lastDetail = detail;
     });
-    outcome = 'done';
-    return result;
-  } finally {
-    emit({ type: 'step-end', id, description, outcome, seconds: (performance.now() - started) / 1000 });
+  } catch (error) {
+    end({ outcome: 'failed', ...(toGketestError(error).code === 'interrupted' && { interrupted: true }) });
+    throw error;
   }
+  end({ outcome: 'done' });
+  return result;
 }

@@ -1,10 +1,12 @@
-import type { GketestEvent } from '../events.js';
+import type { GketestEvent, WaitedOn } from '../events.js';
 import { elapsed } from './render/time.js';
 
 export interface Timings {
   totalSeconds: number;
   gkeSeconds: number;
   nodesSeconds: number;
+  /** Only where there were add-ons or bootstraps to wait for. */
+  addonsSeconds?: number;
   gketestSeconds: number;
 }
 
@@ -22,7 +24,7 @@ function covered(waits: Wait[], from: number, to: number): number {
   return total;
 }
 
-/** Splits the time since `started` three ways. Where waits overlap, GKE's comes first. */
+/** Splits the time since `started` by what it was spent on. */
 export class Stopwatch {
   readonly #waits: Wait[] = [];
   readonly #started: number;
@@ -49,20 +51,31 @@ export class Stopwatch {
   read(now: number = Date.now()): Timings {
     // Whole tenths, so that the parts add up to the total.
     const tenths = (ms: number): number => Math.max(0, Math.round(ms / 100));
-    const onGke = this.#waits.filter(({ on }) => on === 'gke');
+    const spentOn = (...kinds: WaitedOn[]): number => {
+      const waits = this.#waits.filter(({ on }) => kinds.includes(on));
+      return tenths(covered(waits, this.#started, now));
+    };
     const total = tenths(now - this.#started);
-    const gke = tenths(covered(onGke, this.#started, now));
-    const waited = tenths(covered(this.#waits, this.#started, now));
+    const gke = spentOn('gke');
+    const machines = spentOn('gke', 'nodes');
+    const waited = spentOn('gke', 'nodes', 'addons');
     return {
       totalSeconds: total / 10,
       gkeSeconds: gke / 10,
-      nodesSeconds: (waited - gke) / 10,
+      nodesSeconds: (machines - gke) / 10,
+      ...(this.#waits.some(({ on }) => on === 'addons') && { addonsSeconds: (waited - machines) / 10 }),
       gketestSeconds: (total - waited) / 10,
     };
   }
 }
 
-export function describeTimings({ totalSeconds, gkeSeconds, nodesSeconds, gketestSeconds }: Timings): string {
-  const parts = `GKE ${elapsed(gkeSeconds)}, nodes ${elapsed(nodesSeconds)}, gketest ${elapsed(gketestSeconds)}`;
-  return `Took ${elapsed(totalSeconds)}: ${parts}.`;
+export function describeTimings(timings: Timings & { commandSeconds?: number }): string {
+  const parts = Object.entries({
+    GKE: timings.gkeSeconds,
+    nodes: timings.nodesSeconds,
+    'add-ons': timings.addonsSeconds,
+    gketest: timings.gketestSeconds,
+    command: timings.commandSeconds,
+  }).flatMap(([name, seconds]) => (seconds === undefined ? [] : `${name} ${elapsed(seconds)}`));
+  return `Took ${elapsed(timings.totalSeconds)}: ${parts.join(', ')}.`;
 }

@@ -65,12 +65,10 @@ export function provision(outer: Session, config: Config, provisioning: Provisio
         const context = { kube, env: session.site.env, emit: session.emit, signal: inner };
         await abortable(endpoint.opened, inner);
         await bindAdmin(side, kube);
-        await waitingOn(session.emit, 'nodes', async () => {
-          await installWorkloads(config, context, { nodesReady });
-          if (waitFor !== 'pods') return;
-          await abortable(nodesReady, inner);
-          await waitForPods(context);
-        });
+        await installWorkloads(config, context, { nodesReady });
+        if (waitFor !== 'pods') return;
+        await abortable(nodesReady, inner);
+        await waitingOn(session.emit, 'nodes', () => waitForPods(context));
       },
     ]);
     return settled;

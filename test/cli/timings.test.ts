@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { describeTimings, Stopwatch, type Timings } from '../../src/cli/timings.js';
+import type { WaitedOn } from '../../src/events.js';
 
-type Span = [on: 'gke' | 'nodes', from: number, to: number];
+type Span = [on: WaitedOn, from: number, to: number];
 
 function timingsOf(spans: Span[], now: number): Timings {
   const stopwatch = new Stopwatch(0);
@@ -23,6 +24,18 @@ test("waits side by side count once, and nodes get only the time that is not GKE
   );
   expect(timings).toEqual({ totalSeconds: 70, gkeSeconds: 42, nodesSeconds: 4, gketestSeconds: 24 });
   expect(describeTimings(timings)).toBe('Took 1m10s: GKE 42s, nodes 4s, gketest 24s.');
+});
+
+test("add-ons get the time that is neither GKE's nor the nodes'", () => {
+  const timings = timingsOf(
+    [
+      ['gke', 0, 30],
+      ['addons', 20, 55],
+      ['nodes', 30, 35],
+    ],
+    60,
+  );
+  expect(describeTimings(timings)).toBe('Took 1m00s: GKE 30s, nodes 5s, add-ons 20s, gketest 5s.');
 });
 
 test('every second of a command goes to exactly one part, and none from before or after it', () => {

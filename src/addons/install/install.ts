@@ -1,6 +1,6 @@
 import type { Config } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
-import { step } from '../../events.js';
+import { step, waitingOn } from '../../events.js';
 import { KubeError } from '../../kube/kube-error.js';
 import type { PlannedStep } from '../../model/reports.js';
 import { run } from '../../process/run.js';
@@ -74,7 +74,9 @@ export async function installWorkloads(
     }),
     ...workloads.map((workload) => (signal: AbortSignal) => {
       const turn = ahead(Promise.all(workload.after.map((key) => settled.get(key))));
-      const done = settle({ ...ctx, signal }, workload, record.get(workload.key), { nodesReady, turn });
+      const done = waitingOn(ctx.emit, 'addons', () =>
+        settle({ ...ctx, signal }, workload, record.get(workload.key), { nodesReady, turn }),
+      );
       settled.set(workload.key, done);
       return done;
     }),

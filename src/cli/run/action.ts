@@ -8,7 +8,6 @@ import { type DeployFlags, libraryDeployOptions } from '../deploy-options.js';
 import { exitCodeOf } from '../exit-codes.js';
 import { writeStepOutputs } from '../output/step-outputs.js';
 import { showPlan } from '../render/plan.js';
-import { elapsed } from '../render/time.js';
 import type { Session } from '../session.js';
 import { describeTimings } from '../timings.js';
 import { assertProgram } from './program.js';
@@ -38,10 +37,7 @@ export async function runAction(session: Session<RunFlags>, name?: string): Prom
   const report = recorder.report(outcome);
   const unwritten = writeReports(flags, report);
   const { timings } = report;
-  if (report.cluster || timings.gkeSeconds > 0) {
-    const message = describeTimings(timings).replace(/\.$/, `, command ${elapsed(timings.commandSeconds)}.`);
-    emit({ type: 'note', message });
-  }
+  if (report.cluster || timings.gkeSeconds > 0) emit({ type: 'note', message: describeTimings(timings) });
   if (unwritten && unwritten.message !== outcome.error?.message) {
     if (report.exitCode === 0) throw new GketestError('failed', unwritten.message);
     emit({ type: 'warning', message: unwritten.message });
