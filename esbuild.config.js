@@ -1,5 +1,5 @@
 // Bundles the programs and the library, so that they start without loading hundreds of modules.
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
@@ -39,7 +39,6 @@ const builds = await Promise.all([
     footer: { js: '})' },
   }),
 ]);
-cpSync('src/gcloud/sitecustomize.py', 'dist/python/sitecustomize.py');
 writeFileSync('dist/cli.cache', new Script(readFileSync('dist/cli.js', 'utf8')).createCachedData());
 
 const bundled = builds

@@ -3,7 +3,7 @@ import { backoffMs, sleep } from '../process/wait.js';
 import type { FailureKind } from './classify.js';
 import type { Place } from './clusters.js';
 import { type Gcloud, parseReply } from './gcloud.js';
-import { isGcloudError } from './gcloud-error.js';
+import { GcloudError } from './gcloud-error.js';
 import {
   describeOperation,
   failureOf,
@@ -36,7 +36,16 @@ export interface ChangeRequest {
   wait?: boolean | undefined;
 }
 
-const RESENDS: Partial<Record<FailureKind, number>> = { 'unknown-outcome': 5, exists: 1, absent: 1 };
+/** How often a change is sent again after each kind of failure. */
+const RESENDS: Partial<Record<FailureKind, number>> = {
+  busy: Number.POSITIVE_INFINITY,
+  'operation-cap': Number.POSITIVE_INFINITY,
+  'rate-limit': Number.POSITIVE_INFINITY,
+  'stale-labels': 8,
+  'unknown-outcome': 5,
+  exists: 1,
+  absent: 1,
+};
 const CLOCK_SKEW_MS = 60_000;
 const LISTING_TRIES = 3;
 
@@ -56,26 +65,27 @@ export async function carryOut(waiting: Waiting, request: ChangeRequest): Promis
       request.onAccepted?.();
       if (printsOperation(command)) operation = parseReply(reply, operationReply);
     } catch (error) {
-      if (!isGcloudError(error, 'operation-cap', 'rate-limit', 'busy', 'unknown-outcome', 'exists', 'absent'))
-        throw error;
+      if (!(error instanceof GcloudError)) throw error;
       const { kind } = error;
       if (kind === 'unknown-outcome') request.onAccepted?.();
       const times = (seen.get(kind) ?? 0) + 1;
-      if (times > (RESENDS[kind] ?? Number.POSITIVE_INFINITY)) throw error;
+      if (times > (RESENDS[kind] ?? 0)) throw error;
       seen.set(kind, times);
       if (kind === 'operation-cap' || kind === 'rate-limit') {
         progress(kind === 'rate-limit' ? 'GKE asks for fewer requests' : 'GKE runs too many operations');
         await sleep(backoffMs(attempt, 2000), signal);
       }
+      if (kind === 'stale-labels') await sleep(backoffMs(times - 1, 250), signal);
       // Even a rate limit may have hit only the read that gcloud makes after an accepted change.
-      if (kind !== 'operation-cap' && (await lookBack(waiting, request, since, attempt))) return;
+      const refused = kind === 'operation-cap' || kind === 'stale-labels';
+      if (!refused && (await lookBack(waiting, request, since, attempt))) return;
       command = await request.reconsider();
       continue;
     }
     if (request.wait === false) return;
     const acceptedAt = Date.now();
     operation ??= await findOperation(waiting, request, since);
-    if (operation) throwIfFailed(await waitFor(waiting, request.location, operation, acceptedAt));
+    if (operation) throwIfFailed(await waitFor(waiting, request.location, operation, acceptedAt, progress));
     else await waitUntilIdle(waiting, { name: request.operation.cluster, location: request.location });
     return;
   }
@@ -94,7 +104,8 @@ async function lookBack(
   const { location, operation: pattern } = request;
   const operations = await watcherFor(waiting.gcloud, location).list(waiting.signal);
   const own = newestMatch(operations, pattern);
-  if (own && startOf(own) >= since) request.onAccepted?.();
+  const sentAt = since + waiting.gcloud.clock.behindMs;
+  if (own && startOf(own) >= sentAt) request.onAccepted?.();
   if (own && !isDone(own) && request.wait === false) return true;
   const running = runningOn(operations, pattern.cluster).filter((operation) => {
     const { pool } = targetOf(operation);
@@ -105,7 +116,7 @@ async function lookBack(
   if (running.length === 0 && attempt > 0) await sleep(backoffMs(attempt, 500, 15_000), waiting.signal);
   const outcome = ended.find(({ name }) => name === own?.name);
   if (outcome) throwIfFailed(outcome);
-  else if (own && startOf(own) >= since) throwIfFailed(own);
+  else if (own && startOf(own) >= sentAt) throwIfFailed(own);
   return false;
 }
 
@@ -118,9 +129,8 @@ async function findOperation(
   let match: Operation | undefined;
   for (let attempt = 0; attempt < LISTING_TRIES; attempt++) {
     const operations = await watcher.list(waiting.signal);
-    const recent = operations.filter(
-      (operation) => !isDone(operation) || startOf(operation) >= since - CLOCK_SKEW_MS,
-    );
+    const earliest = since + waiting.gcloud.clock.behindMs - CLOCK_SKEW_MS;
+    const recent = operations.filter((operation) => !isDone(operation) || startOf(operation) >= earliest);
     match = newestMatch(recent, request.operation);
     if (match) return match;
     // If nothing recent shows up, this machine's clock is ahead of Google's.
@@ -157,10 +167,11 @@ async function waitFor(
   location: string,
   operation: Operation,
   from: number,
+  progress?: Progress,
 ): Promise<Operation> {
   let longestMs = Number.POSITIVE_INFINITY;
   try {
-    const ended = await watcherFor(waiting.gcloud, location).wait(operation, waiting.signal);
+    const ended = await watcherFor(waiting.gcloud, location).wait(operation, waiting.signal, progress);
     // The time that it took us to notice the end is ours, not GKE's.
     const tookMs = Date.parse(ended.endTime ?? '') - startOf(ended);
     if (tookMs >= 0) longestMs = tookMs;

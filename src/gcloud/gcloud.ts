@@ -1,12 +1,11 @@
 import type { ZodType } from 'zod';
 import { GketestError } from '../errors.js';
 import type { Emit } from '../events.js';
-import { packageFile } from '../package-files.js';
 import { CallQueue } from '../process/queue.js';
 import { type RunOptions, type RunResult, run } from '../process/run.js';
 import { backoffMs, sleep } from '../process/wait.js';
 import { errorText } from './classify.js';
-import { takeReplyEarly } from './early-reply.js';
+import { GkeClock } from './clock.js';
 import { GcloudError, isGcloudError } from './gcloud-error.js';
 
 /** What every gcloud command of one call has in common. */
@@ -28,6 +27,8 @@ const waits = new CallQueue({ callsPerSecond: 20, queueSize: 10_000, maxRunning:
 /** gcloud's own retries take about 30 seconds for each request. */
 const CALL_TIMEOUT_MS = 5 * 60_000;
 const READ_RETRIES = 5;
+/** With pauses of up to half a minute, about five minutes. */
+const TOKEN_RETRIES = 16;
 
 export function gcloudCommand({ project, track }: Scope, args: string[]): string[] {
   const prefix = track === 'beta' && args[0] === 'container' ? ['beta'] : [];
@@ -38,6 +39,7 @@ export function gcloudCommand({ project, track }: Scope, args: string[]): string
 export class Gcloud {
   readonly scope: Scope;
   readonly emit: Emit;
+  readonly clock = new GkeClock();
   readonly #env: NodeJS.ProcessEnv;
 
   /** `kubeconfig` is a path that gcloud may have: it replaces a kubeconfig that it cannot load. */
@@ -45,8 +47,6 @@ export class Gcloud {
     this.scope = scope;
     this.emit = options.emit;
     this.#env = {
-      // For sitecustomize.py. A PYTHONPATH of the user's wins, and a Python started with -S ignores it.
-      PYTHONPATH: packageFile('dist', 'python'),
       ...options.env,
       KUBECONFIG: options.kubeconfig,
       // Replies, and the warning that a listing is partial, must arrive whatever the user has configured.
@@ -57,16 +57,20 @@ export class Gcloud {
     };
   }
 
-  /** Runs a whole command, and again only if its token was refused. A failure does not prove that GKE did nothing. */
+  /** Runs a whole command, and again only if it had no good token. A failure does not prove that GKE did nothing. */
   async send(command: string[], { signal, secrets }: CallOptions): Promise<RunResult> {
-    const once = (): Promise<RunResult> =>
-      takeReplyEarly(command, signal, (early) =>
-        calls.add(() => this.#run(command, { ...early, secrets, timeoutMs: CALL_TIMEOUT_MS }), early),
-      );
-    return once().catch((error: unknown) => {
-      if (isGcloudError(error, 'login') && /code=401|UNAUTHENTICATED/.test(error.text)) return once();
-      throw error;
-    });
+    const options = { signal, secrets, timeoutMs: CALL_TIMEOUT_MS };
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await calls.add(() => this.#run(command, options), { signal });
+      } catch (error) {
+        if (attempt === 0 && isGcloudError(error, 'login') && /code=401|UNAUTHENTICATED/.test(error.text))
+          continue;
+        if (attempt === TOKEN_RETRIES || !isGcloudError(error, 'token-away')) throw error;
+        if (attempt === 0) this.emit({ type: 'note', message: `Trying again: ${error.text.split('\n')[0]}` });
+        await sleep(backoffMs(attempt, 1000, 30_000), signal);
+      }
+    }
   }
 
   /** Runs a command that changes nothing, again after a passing failure. */
@@ -78,7 +82,7 @@ export class Gcloud {
     for (let attempt = 0; ; attempt++) {
       try {
         const result = await this.send(gcloudCommand(this.scope, args), { signal });
-        return { value: parseReply(result, schema), stderr: result.stderr };
+        return { value: this.#parse(result, schema), stderr: result.stderr };
       } catch (error) {
         if (attempt === READ_RETRIES || !isGcloudError(error, 'unknown-outcome', 'rate-limit')) throw error;
         await sleep(backoffMs(attempt, 1000), signal);
@@ -86,16 +90,16 @@ export class Gcloud {
     }
   }
 
-  /** Runs a command that blocks until something has happened. `onStart` is told when it leaves the queue. */
-  async block<T>(args: string[], schema: ZodType<T>, signal: AbortSignal, onStart: () => void): Promise<T> {
+  /** Runs a command that blocks until something has happened. */
+  async block<T>(args: string[], schema: ZodType<T>, signal: AbortSignal): Promise<T> {
     const command = gcloudCommand(this.scope, args);
-    const result = await takeReplyEarly(command, signal, (early) =>
-      waits.add(() => {
-        onStart();
-        return this.#run(command, early);
-      }, early),
-    );
-    return parseReply(result, schema);
+    return this.#parse(await waits.add(() => this.#run(command, { signal }), { signal }), schema);
+  }
+
+  #parse<T>(result: RunResult, schema: ZodType<T>): T {
+    const reply = parseReply(result, schema);
+    this.clock.learn(reply);
+    return reply;
   }
 
   async #run(command: string[], options: Omit<RunOptions, 'env'>): Promise<RunResult> {

@@ -9,12 +9,11 @@ export interface OperationPattern {
 }
 
 /** Links carry the project's number and say `zones` or `locations`, so only their tail is read. */
-export function targetOf({ targetLink }: Operation): {
-  cluster: string | undefined;
-  pool: string | undefined;
-} {
-  const [, cluster, pool] = /\/clusters\/([^/]+)(?:\/nodePools\/([^/]+))?$/.exec(targetLink) ?? [];
-  return { cluster, pool };
+export function targetOf({ targetLink }: Operation): Record<'cluster' | 'pool' | 'node', string | undefined> {
+  const tail =
+    /\/(?:zones|locations)\/[^/]+\/clusters\/([^/]+)(?:\/nodePools\/([^/]+)(?:\/nodes?\/([^/]+))?)?/;
+  const [, cluster, pool, node] = tail.exec(targetLink) ?? [];
+  return { cluster, pool, node };
 }
 
 export function isDone(operation: Operation): boolean {
@@ -46,6 +45,31 @@ export function failureOf(operation: Operation): GcloudError | undefined {
 }
 
 export function describeOperation(operation: Operation): string {
-  const { cluster, pool } = targetOf(operation);
-  return `${operation.operationType} on ${pool ? `pool ${pool}` : `cluster ${cluster}`}`;
+  const { cluster, pool, node } = targetOf(operation);
+  const target = pool ? `pool ${pool}` : `cluster ${cluster}`;
+  return `${operation.operationType} on ${node ? `node ${node} of ` : ''}${target}`;
+}
+
+const STAGES = {
+  CLUSTER_CONFIGURING: 'configuring',
+  CLUSTER_DEPLOYING: 'deploying',
+  CLUSTER_HEALTHCHECKING: 'checking health',
+};
+
+/** How far an operation has come, if GKE says: a cluster's goes through stages, and a pool's counts nodes. */
+export function progressOf({ progress }: Operation): string | undefined {
+  const metric = (wanted: string): number =>
+    progress?.metrics?.find(({ name }) => name === wanted)?.intValue ?? 0;
+  const stages = Object.entries(STAGES)
+    .map(([name, doing]) => ({ doing, done: metric(name), total: metric(`${name}_TOTAL`) }))
+    .filter(({ total }) => total > 0);
+  const stage = stages.find(({ done, total }) => done < total) ?? stages.at(-1);
+  const [nodes, failed, heldFor] = ['NODES_TOTAL', 'NODES_FAILED', 'NODE_PDB_DELAY_SECONDS'].map(metric);
+  const parts = [
+    stage && `${stage.doing}, ${stage.done} of ${stage.total}`,
+    nodes && `${metric('NODES_DONE')} of ${nodes} nodes done`,
+    failed && `${failed} failed`,
+    heldFor && `held up for ${heldFor}s by a disruption budget`,
+  ];
+  return parts.filter(Boolean).join(', ') || undefined;
 }

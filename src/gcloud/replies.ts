@@ -116,6 +116,7 @@ export const operationReply = z.object({
   endTime: text,
   statusMessage: text,
   error: z.object({ message: text, code: count }).optional(),
+  progress: z.object({ metrics: z.array(z.object({ name: text, intValue: count })).optional() }).optional(),
 });
 
 const versions = z.array(z.string()).default([]);

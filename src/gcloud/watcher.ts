@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import type { Progress } from '../events.js';
 import { abortable, backoffMs, sleep, withScope } from '../process/wait.js';
 import type { Gcloud } from './gcloud.js';
 import { isGcloudError } from './gcloud-error.js';
-import { isDone } from './operations.js';
+import { isDone, progressOf } from './operations.js';
 import { type Operation, operationReply } from './replies.js';
 import { SharedRead } from './shared-read.js';
 
@@ -11,11 +12,12 @@ const GCLOUD_POLL_MS = 5000;
 const STAGGERED_WAITS = 3;
 /** Starting this many operations takes reads and processor time of its own, so one wait has to do. */
 const CROWD = 5;
-/** How often the operations that no wait is following are looked at. */
+/** How often all operations are looked at: for their progress, and for those that no wait is following. */
 const SWEEP_MS = 30_000;
 
 interface Watch {
   name: string;
+  progress: Progress | undefined;
   resolve: (operation: Operation) => void;
   reject: (error: unknown) => void;
 }
@@ -49,13 +51,14 @@ class OperationWatcher {
   }
 
   /** Resolves with the operation once it has ended, well or badly. */
-  async wait(operation: Operation, signal: AbortSignal): Promise<Operation> {
+  async wait(operation: Operation, signal: AbortSignal, progress?: Progress): Promise<Operation> {
     if (isDone(operation)) return operation;
     let watch!: Watch;
     const ended = new Promise<Operation>((resolve, reject) => {
-      watch = { name: operation.name, resolve, reject };
+      watch = { name: operation.name, progress, resolve, reject };
     });
     this.#watches.add(watch);
+    this.#settle(operation);
     if (!this.#watching) {
       this.#watching = new AbortController();
       void this.#watchAll(this.#watching.signal);
@@ -84,13 +87,12 @@ class OperationWatcher {
   /** False if a wait failed, which it does for a failed poll, a failed operation and after 20 minutes. */
   #follow(watch: Watch, outer: AbortSignal): Promise<boolean> {
     return withScope(outer, async ({ signal }) => {
-      let followed = false;
       const waits = Array.from({ length: STAGGERED_WAITS }, async (_, index) => {
         await sleep((index * GCLOUD_POLL_MS) / STAGGERED_WAITS, signal);
         while (index > 0 && this.#watches.size >= CROWD) await sleep(GCLOUD_POLL_MS, signal);
         const args = this.#arguments('wait', watch.name);
         try {
-          this.#settle(await this.#gcloud.block(args, operationReply, signal, () => (followed = true)));
+          this.#settle(await this.#gcloud.block(args, operationReply, signal));
         } catch (error) {
           if (signal.aborted || !isGcloudError(error, 'login', 'denied')) return;
           // The text may be the operation's own error, in which case a listing settles it.
@@ -101,7 +103,7 @@ class OperationWatcher {
       const sweeps = async (): Promise<void> => {
         while (this.#watches.has(watch)) {
           await sleep(SWEEP_MS, signal);
-          if (this.#watches.size > 1 || !followed) await this.#sweep(signal);
+          await this.#sweep(signal);
         }
       };
       await Promise.race([...waits, sweeps()]);
@@ -112,16 +114,18 @@ class OperationWatcher {
   /** A failed poll is not a failed operation: only a lasting cause, such as a lost login, ends the waits. */
   async #sweep(signal: AbortSignal): Promise<void> {
     await this.list(signal).catch((error: unknown) => {
-      if (!isGcloudError(error, 'unknown-outcome', 'rate-limit', 'other')) throw error;
+      if (!isGcloudError(error, 'unknown-outcome', 'rate-limit', 'token-away', 'other')) throw error;
     });
   }
 
   #settle(operation: Operation): void {
-    if (!isDone(operation)) return;
+    const detail = progressOf(operation);
     for (const watch of this.#watches) {
       if (watch.name !== operation.name) continue;
-      watch.resolve(operation);
-      this.#drop(watch);
+      if (isDone(operation)) {
+        watch.resolve(operation);
+        this.#drop(watch);
+      } else if (detail) watch.progress?.(detail);
     }
   }
 

@@ -26,8 +26,6 @@ export interface RunOptions {
   keepStderr?: boolean | undefined;
   /** Gets stdout and stderr as they come. */
   onOutput?: ((text: string) => void) | undefined;
-  /** Gets stdout alone as it comes, unmasked. */
-  onStdout?: ((chunk: Buffer) => void) | undefined;
 }
 
 export interface RunResult {
@@ -118,7 +116,7 @@ async function supervise(
 async function captured(
   program: string,
   args: string[],
-  { env, cwd, input, signal, onStdout }: RunOptions,
+  { env, cwd, input, signal }: RunOptions,
 ): Promise<Child> {
   const { execa } = await import('execa');
   signal?.throwIfAborted();
@@ -132,7 +130,6 @@ async function captured(
     maxBuffer: MAX_OUTPUT_CHARACTERS,
     ...(input === undefined ? { stdin: 'ignore' } : { input }),
   });
-  if (onStdout) child.stdout.on('data', onStdout);
   const ending = child.then(({ exitCode, signal, code, shortMessage, stdout = '', stderr = '' }) => {
     return { exitCode, signal, code: code ?? shortMessage, stdout, stderr };
   });
