@@ -5,14 +5,19 @@ import type { Daemon } from './daemon/record.js';
 import { OFFLINE_SETTINGS, offlineEnv } from './tools/offline.js';
 
 export const DEFAULT_ACCOUNT = 'tester@sandbox.invalid';
+/** Logs in by the credential file alone, as many CI jobs do. */
+const NO_ACCOUNT = 'none';
 
 /** All that gcloud needs to log in to the sandbox as `account`, and to contact nothing else. */
 export function loginVariables(daemon: Daemon, account: string): Record<string, string> {
   return {
     ...OFFLINE_SETTINGS,
     CLOUDSDK_CONFIG: join(daemon.folder, 'gcloud'),
-    CLOUDSDK_CORE_ACCOUNT: account,
-    CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE: credentialFile(daemon, account),
+    ...(account !== NO_ACCOUNT && { CLOUDSDK_CORE_ACCOUNT: account }),
+    CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE: credentialFile(
+      daemon,
+      account === NO_ACCOUNT ? DEFAULT_ACCOUNT : account,
+    ),
     CLOUDSDK_AUTH_TOKEN_HOST: `${daemon.url}/token`,
     CLOUDSDK_API_ENDPOINT_OVERRIDES_CONTAINER: `${daemon.url}/`,
     CLOUDSDK_API_ENDPOINT_OVERRIDES_SERVICEUSAGE: `${daemon.url}/`,

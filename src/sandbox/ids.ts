@@ -13,8 +13,8 @@ export function numberFor(name: string, digits: number): string {
   return `1${BigInt(`0x${digest(name, 32)}`)}`.slice(0, digits);
 }
 
-export function operationName(): string {
-  return `operation-${Date.now()}-${crypto.randomUUID()}`;
+export function operationName(now = Date.now()): string {
+  return `operation-${Math.round(now)}-${crypto.randomUUID()}`;
 }
 
 /** Lower case and unpadded, as in a disk's cluster id label. */

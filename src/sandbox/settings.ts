@@ -33,6 +33,10 @@ export interface Settings {
   disabledServices: string[];
   /** Zones that do not respond when clusters are listed. */
   missingZones: string[];
+  /** How far Google's clock is ahead of this machine's. */
+  clockOffsetSeconds: number;
+  /** Whether projects have a new customer's small quotas, and must use a release channel. */
+  newProject: boolean;
 }
 
 /** A single number of seconds stands for every kind of operation. */
@@ -64,6 +68,8 @@ export const DEFAULT_SETTINGS: Settings = {
   mayReadServices: true,
   disabledServices: [],
   missingZones: [],
+  clockOffsetSeconds: 0,
+  newProject: false,
 };
 
 export function changeSettings(settings: Settings, { operationSeconds, ...rest }: SettingsChange): Settings {

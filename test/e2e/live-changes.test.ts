@@ -201,6 +201,7 @@ PATH=\${PATH#*:} exec gcloud "$@"
     const config = {
       ...base,
       name: 'mirror',
+      version: '1.34',
       containerd: { registryHosts },
       pools: { db: { containerd: { writableCgroups: { enabled: true } } } },
     };

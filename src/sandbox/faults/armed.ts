@@ -11,7 +11,7 @@ export interface Fault {
   cluster?: string;
   pool?: string;
   request?: RequestKind | 'read' | 'change';
-  /** Default 1. */
+  /** Default 1, for most kinds. */
   times?: number | 'always';
   /** How many matching requests pass unharmed first. */
   skip?: number;
@@ -38,7 +38,7 @@ export function isIn(location: string, area: string | undefined): boolean {
   return area === undefined || location === area || regionOf(location) === area;
 }
 
-function strikes(fault: Fault, subject: Subject): boolean {
+export function strikes(fault: Fault, subject: Subject): boolean {
   const { request, location, cluster, pool } = fault;
   const usual: FaultClass = FAULTS[fault.kind];
   const requests = [subject.kind, subject.changes ? 'change' : 'read'];
@@ -60,12 +60,20 @@ export function takeFault(world: World, subject: Subject, effects: Effect[]): Fa
       fault.skip--;
       continue;
     }
-    if (fault.times !== 'always' && --fault.times === 0) {
-      world.faults = world.faults.filter((other) => other !== fault);
-    }
+    if (fault.times !== 'always' && --fault.times === 0) disarm(world, fault);
     return fault;
   }
   return undefined;
+}
+
+export function disarm(world: World, fault: Fault): void {
+  world.faults = world.faults.filter((other) => other !== fault);
+}
+
+/** What an armed fault says is wrong with the cluster or pool that `subject` describes. */
+export function standingTrouble(world: World, subject: Subject): ApiError | undefined {
+  const fault = world.faults.find((each) => effectOf(each) === 'status' && strikes(each, subject));
+  return fault && faultError(fault, subject);
 }
 
 export function faultError(fault: Fault, { project = '', location = '', cluster = '' }: Subject): ApiError {

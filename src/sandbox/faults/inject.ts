@@ -1,13 +1,22 @@
 import * as z from 'zod';
 import { sleep } from '../../process/wait.js';
-import { type Cluster, clusterPath } from '../gke/model.js';
-import { beginOperation } from '../gke/operations.js';
-import { takeApiAway } from '../gke/outage.js';
-import { parseBody, toApiError } from '../server/api-error.js';
+import { clusterPath } from '../gke/model.js';
+import { parseBody } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import type { World } from '../world.js';
-import { durationMs, effectOf, type Fault, faultError, isIn, takeFault } from './armed.js';
-import { FAULT_KINDS, REQUEST_KINDS } from './catalog.js';
+import {
+  type ArmedFault,
+  disarm,
+  durationMs,
+  effectOf,
+  type Fault,
+  faultError,
+  isIn,
+  strikes,
+  takeFault,
+} from './armed.js';
+import { type Effect, FAULT_KINDS, FAULTS, type FaultClass, REQUEST_KINDS } from './catalog.js';
+import { EVENTS } from './events.js';
 
 const faultSchema = z.strictObject({
   kind: z.enum(FAULT_KINDS),
@@ -15,7 +24,7 @@ const faultSchema = z.strictObject({
   cluster: z.string().optional(),
   pool: z.string().optional(),
   request: z.enum([...REQUEST_KINDS, 'read', 'change']).optional(),
-  times: z.union([z.int().min(1), z.literal('always')]).default(1),
+  times: z.union([z.int().min(1), z.literal('always')]).optional(),
   skip: z.int().min(0).default(0),
   seconds: z.number().min(0).max(86_400).optional(),
   message: z.string().optional(),
@@ -23,18 +32,22 @@ const faultSchema = z.strictObject({
 
 /** Events that need no request happen at once, if they name none and have something to strike. */
 export async function addFault(world: World, body: unknown): Promise<void> {
-  const fault = parseBody(faultSchema, body);
-  const effect = effectOf(fault);
+  const asked = parseBody(faultSchema, body);
+  const { effect, times = 1 }: FaultClass = FAULTS[asked.kind];
+  const lastsForSeconds = stopsRefreshes(asked) && asked.seconds !== undefined;
+  const fault: ArmedFault = { times: lastsForSeconds ? 'always' : times, ...asked };
   const atOnce = !fault.request && fault.skip === 0;
-  if (effect === 'login' || (effect === 'revoke' && atOnce)) world.tokens.clear();
+  if (effect === 'revoke' && atOnce) world.tokens.clear();
+  if (effect === 'status' || (stopsRefreshes(fault) && (fault.request ?? 'token') === 'token'))
+    beginState(world, fault);
+  const event = atOnce && !EVENTS[effect]?.needsRequest ? EVENTS[effect] : undefined;
   const struck = [...world.clusters.values()].filter(
     (cluster) =>
-      atOnce &&
-      canStrike(effect, cluster) &&
+      event?.canStrike(cluster) &&
       isIn(cluster.location, fault.location) &&
       (fault.cluster ?? cluster.name) === cluster.name,
   );
-  await Promise.all(struck.map((cluster) => strike(fault, cluster)));
+  await Promise.all(struck.map((cluster) => event?.strike(cluster, fault)));
   if (struck.length > 0 || (effect === 'revoke' && atOnce)) {
     if (fault.times === 1) return;
     if (fault.times !== 'always') fault.times--;
@@ -49,10 +62,11 @@ export async function underFaults(
 ): Promise<Response | undefined> {
   const { world } = call;
   if (takeFault(world, call, ['revoke'])) world.tokens.clear();
+  beginTokenFaults(call);
   const cluster = world.clusters.get(clusterPath({ ...call, name: call.cluster ?? '' }));
-  for (const effect of ['outage', 'own-operation'] as const) {
-    const event = cluster && canStrike(effect, cluster) && takeFault(world, call, [effect]);
-    if (event) await strike(event, cluster);
+  for (const [effect, event] of Object.entries(EVENTS)) {
+    const due = cluster && event.canStrike(cluster) && takeFault(world, call, [effect as Effect]);
+    if (due) await event.strike(cluster, due);
   }
   const fault = takeFault(world, call, ['refuse', 'lose', 'drop', 'delay']);
   if (!fault) return carryOut();
@@ -64,17 +78,27 @@ export async function underFaults(
   return response;
 }
 
-function canStrike(effect: string, cluster: Cluster): boolean {
-  if (effect === 'outage') return cluster.plane !== undefined;
-  return effect === 'own-operation' && cluster.running.size === 0;
+function stopsRefreshes(fault: Fault): boolean {
+  return effectOf(fault) === 'login' || effectOf(fault) === 'token-away';
 }
 
-/** Resolves once the event has begun. */
-async function strike(fault: Fault, cluster: Cluster): Promise<void> {
-  if (effectOf(fault) === 'own-operation') {
-    beginOperation(cluster, { type: 'REPAIR_CLUSTER', work: () => sleep(durationMs(fault)) });
-    return;
+/** A state, as opposed to a strike, ends after its seconds. */
+function beginState(world: World, fault: Fault): void {
+  if (effectOf(fault) === 'login') world.tokens.clear();
+  if (fault.seconds !== undefined) setTimeout(() => disarm(world, fault), durationMs(fault));
+}
+
+/** A fault of the token source that names a request waits for it, and from then on strikes refreshes. */
+function beginTokenFaults(call: Call): void {
+  for (const fault of call.world.faults) {
+    if (!stopsRefreshes(fault) || !strikes(fault, call) || fault.skip-- > 0) continue;
+    Object.assign(fault, {
+      request: undefined,
+      location: undefined,
+      cluster: undefined,
+      pool: undefined,
+      skip: 0,
+    });
+    beginState(call.world, fault);
   }
-  const bringBack = await takeApiAway(cluster);
-  sleep(durationMs(fault)).then(bringBack).catch(toApiError);
 }

@@ -8,6 +8,7 @@ import { addressShortage } from './network.js';
 import { nodeTemplate } from './node-template.js';
 import { beginOperation } from './operations.js';
 import { newPool, poolCreation } from './pools.js';
+import { quotaShortage } from './quotas.js';
 
 const SCAN_MS = 500;
 // Time for the scheduler to use new nodes, before the pods still pending count again.
@@ -58,7 +59,12 @@ function raiseTargets(pool: Pool): boolean {
 function withinLimits({ pool, targetSize }: Group): boolean {
   const { maxNodeCount = 0, totalMaxNodeCount } = pool.spec.autoscaling ?? {};
   const inPool = totalMaxNodeCount ? totalSize(pool.groups) <= totalMaxNodeCount : targetSize <= maxNodeCount;
-  return inPool && withinResourceLimits(pool.cluster) && !addressShortage(pool.cluster);
+  return (
+    inPool &&
+    withinResourceLimits(pool.cluster) &&
+    !addressShortage(pool.cluster) &&
+    !quotaShortage([{ pool, targetSize: 0 }])
+  );
 }
 
 function withinResourceLimits(cluster: Cluster): boolean {

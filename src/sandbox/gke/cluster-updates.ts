@@ -11,7 +11,13 @@ import { acceptOperation, beginOperation, type OperationView } from './operation
 import { serveVersion, takeApiAway } from './outage.js';
 import { applyAutoscaling, applyPoolUpdate } from './pool-updates.js';
 import { effectiveContainerd } from './pools.js';
-import { checkAutoProvisioning, checkManagement, checkResourceLabels } from './rules.js';
+import {
+  checkAutoProvisioning,
+  checkChannel,
+  checkManagement,
+  checkNodeConfig,
+  checkResourceLabels,
+} from './rules.js';
 import { type ClusterUpdate, requests } from './schemas.js';
 import { checkControlPlaneUpgrade, controlPlaneVersion } from './versions.js';
 
@@ -38,6 +44,9 @@ function settingChange(cluster: Cluster, update: ClusterUpdate): () => void {
   if (update.desiredGcfsConfig)
     return () => Object.assign(defaults, { gcfsConfig: update.desiredGcfsConfig });
   if (update.desiredContainerdConfig) {
+    for (const { config, version } of cluster.pools.values()) {
+      checkNodeConfig({ ...config, containerdConfig: update.desiredContainerdConfig }, version);
+    }
     return () => {
       defaults.containerdConfig = update.desiredContainerdConfig;
       spreadContainerd(cluster);
@@ -55,6 +64,7 @@ function settingChange(cluster: Cluster, update: ClusterUpdate): () => void {
   if (update.desiredReleaseChannel) {
     const named = update.desiredReleaseChannel.channel;
     const channel = named === 'UNSPECIFIED' ? undefined : named;
+    checkChannel(cluster.world, channel);
     controlPlaneVersion(channel, cluster.version.split('.', 2).join('.'));
     for (const pool of cluster.pools.values()) checkManagement(channel, pool.spec.management);
     return () => Object.assign(cluster, { channel });
@@ -66,6 +76,7 @@ function settingChange(cluster: Cluster, update: ClusterUpdate): () => void {
 function changeSetting(call: Call, cluster: Cluster, apply: () => void): OperationView {
   return acceptOperation(call, cluster, {
     type: 'UPDATE_CLUSTER',
+    unseen: call.kind === 'setLabels',
     work: (timeline) => timeline.spend('update'),
     onSuccess: apply,
   });
@@ -127,8 +138,12 @@ export function setLabels(call: Call): OperationView {
   const cluster = findCluster(call);
   const { resourceLabels, labelFingerprint: seen } = parseBody(requests.setLabels, call.body);
   checkResourceLabels(resourceLabels);
-  if (seen !== labelFingerprint(cluster)) {
-    throw new ApiError('FAILED_PRECONDITION', 'Labels could not be set due to fingerprint mismatch.');
+  const expected = labelFingerprint(cluster);
+  if (seen !== expected) {
+    throw new ApiError(
+      'FAILED_PRECONDITION',
+      `Labels could not be set due to fingerprint mismatch; try again with the proper fingerprint: incorrect fingerprint supplied was "${seen ?? ''}", the expected one is "${expected}".`,
+    );
   }
   return changeSetting(call, cluster, () => Object.assign(cluster.spec, { resourceLabels }));
 }

@@ -1,3 +1,4 @@
+import { cloudNow } from '../clock.js';
 import { cloudFor, detachDisks } from '../compute/cloud.js';
 import { isIn, takeFault } from '../faults/armed.js';
 import { randomHex } from '../ids.js';
@@ -13,7 +14,9 @@ import { networkSpec } from './network.js';
 import { acceptOperation, type OperationView } from './operations.js';
 import { endControlPlane } from './outage.js';
 import { newPool } from './pools.js';
-import { checkAutoProvisioning, checkName, checkResourceLabels } from './rules.js';
+import { creationMetrics } from './progress.js';
+import { checkQuota } from './quotas.js';
+import { checkAutoProvisioning, checkChannel, checkName, checkResourceLabels } from './rules.js';
 import { type ClusterSpec, clusterSchema, requests } from './schemas.js';
 import { type Channel, controlPlaneVersion, implicitChannel } from './versions.js';
 import { refuseOtherFields, withoutDefaults } from './wire.js';
@@ -49,6 +52,7 @@ function newCluster({ world, project, location }: Call, asked: ClusterSpec): Clu
   const id = randomHex(64);
   const channel = channelFor(asked);
   const version = controlPlaneVersion(channel, asked.initialClusterVersion);
+  checkChannel(world, channel);
   checkMaintenancePolicy(channel, asked.maintenancePolicy);
   const nodeConfigDefaults = {
     loggingConfig: { variantConfig: { variant: 'DEFAULT' } },
@@ -60,7 +64,7 @@ function newCluster({ world, project, location }: Call, asked: ClusterSpec): Clu
     location,
     name: asked.name ?? '',
     id,
-    createdAt: Date.now(),
+    createdAt: cloudNow(world),
     spec: {
       ...INERT_CLUSTER_FIELDS,
       autopilot: {},
@@ -93,6 +97,7 @@ export function createCluster(call: Call): OperationView {
   const cluster = newCluster(call, parseBody(requests.createCluster, call.body).cluster);
   const path = clusterPath(cluster);
   if (world.clusters.has(path)) throw new ApiError('ALREADY_EXISTS', `Already exists: ${path}.`);
+  checkQuota(groupsOf(cluster));
   world.clusters.set(path, cluster);
   // Tests seed clusters with this parameter, which GKE does not have.
   const wantsPlane = (call.query.controlPlane ?? String(world.settings.controlPlanes)) === 'true';
@@ -101,12 +106,13 @@ export function createCluster(call: Call): OperationView {
     work: (timeline) =>
       timeline.spend('createCluster', async (stretch) => {
         const { id, version } = cluster;
+        timeline.report(() => creationMetrics(stretch.share()));
         if (wantsPlane)
           cluster.plane = await (await world.host).start({ id, version, cloud: cloudFor(cluster) });
         await reachTargets(groupsOf(cluster), stretch);
       }),
-    onFailure(message) {
-      cluster.failure = message;
+    onFailure(error) {
+      cluster.failure = error;
     },
   });
 }
@@ -117,6 +123,9 @@ export function deleteCluster(call: Call): OperationView {
   return acceptOperation(call, cluster, {
     type: 'DELETE_CLUSTER',
     work: (timeline) => timeline.spend('deleteCluster', () => endControlPlane(cluster)),
+    onFailure(error) {
+      cluster.failure = error;
+    },
     onSuccess() {
       detachDisks(cluster);
       call.world.clusters.delete(clusterPath(cluster));

@@ -1,4 +1,5 @@
 // What GKE adds that nobody asked for.
+import { bundledLocalSsds, takesOnlyHyperdisk } from './hardware.js';
 import type { ClusterSpec, NodeConfig, PoolAutoscaling } from './schemas.js';
 
 const OAUTH_SCOPES = [
@@ -44,8 +45,17 @@ export const INERT_CLUSTER_FIELDS = {
   workloadIdentityConfig: undefined,
 };
 
+/** A machine's own local SSDs are ephemeral storage, unless they are asked for as block devices. */
+function withBundledSsds(machineType: string, config: NodeConfig): NodeConfig {
+  const bundled = bundledLocalSsds(machineType);
+  const way = config.localNvmeSsdBlockConfig ? 'localNvmeSsdBlockConfig' : 'ephemeralStorageLocalSsdConfig';
+  return bundled ? { [way]: { ...config[way], localSsdCount: config[way]?.localSsdCount || bundled } } : {};
+}
+
 export function completeNodeConfig(config: NodeConfig): NodeConfig {
-  const diskType = config.diskType || 'pd-balanced';
+  const machineType = config.machineType || 'e2-medium';
+  const diskType =
+    config.diskType || (takesOnlyHyperdisk(machineType) ? 'hyperdisk-balanced' : 'pd-balanced');
   const diskSizeGb = config.diskSizeGb || 100;
   const model = config.spot ? 'spot' : config.preemptible ? 'preemptible' : 'on-demand';
   return {
@@ -55,7 +65,8 @@ export function completeNodeConfig(config: NodeConfig): NodeConfig {
     effectiveCgroupMode: 'EFFECTIVE_CGROUP_MODE_V2',
     windowsNodeConfig: {},
     ...config,
-    machineType: config.machineType || 'e2-medium',
+    ...withBundledSsds(machineType, config),
+    machineType,
     imageType: (config.imageType || 'COS_CONTAINERD').toUpperCase(),
     diskType,
     diskSizeGb,

@@ -26,3 +26,8 @@ export function machineSize(type: string): MachineSize {
   if (!gbPerCpu) throw invalid(`Invalid machine type "${type}": it does not exist.`);
   return { cpus: Number(cpus), memoryGb: Number(cpus) * gbPerCpu };
 }
+
+/** `n2` for `n2-standard-8`. */
+export function machineFamily(type: string): string {
+  return type.replace(/^custom-/, 'n1-').replace(/-.*/, '');
+}

@@ -1,8 +1,11 @@
+import { cloudNow } from '../clock.js';
 import { randomHex } from '../ids.js';
 import type { Machine } from '../kubernetes/contract.js';
 import type { Group, Instance, Pool } from './model.js';
 import { addressShortage } from './network.js';
 import { nodeTemplate } from './node-template.js';
+import { nodeMetrics } from './progress.js';
+import { checkQuota } from './quotas.js';
 import type { Stretch, Timeline } from './timeline.js';
 
 const MOST_NODES_AT_ONCE = 20;
@@ -25,7 +28,8 @@ async function addInstances(group: Group, count: number, bootMs = 0): Promise<vo
   const added: Instance[] = [];
   while (added.length < count) {
     const name = `${group.baseName}-${randomHex(4)}`;
-    if (!names.has(name)) added.push({ group, name, version, generation, createdAt: Date.now() });
+    if (!names.has(name))
+      added.push({ group, name, version, generation, createdAt: cloudNow(cluster.world) });
     names.add(name);
   }
   for (const instance of added) group.instances.add(instance);
@@ -76,12 +80,16 @@ export async function replaceOutdated(pool: Pool, timeline: Timeline): Promise<v
   const batchSize = Math.min(maxSurge + maxUnavailable, MOST_NODES_AT_ONCE);
   const outdated = (group: Group): Instance[] =>
     [...group.instances].filter(({ generation }) => generation !== pool.generation);
-  if (pool.groups.flatMap(outdated).length === 0) return timeline.spend('update');
+  const total = pool.groups.flatMap(outdated).length;
+  timeline.report(() => nodeMetrics(total, total - pool.groups.flatMap(outdated).length));
+  if (total === 0) return timeline.spend('update');
   for (const group of pool.groups) {
     while (outdated(group).length > 0) {
       const batch = outdated(group).slice(0, batchSize);
       await timeline.spend('upgradeNode', async (stretch) => {
-        await addInstances(group, Math.min(maxSurge, batch.length));
+        const surge = Math.min(maxSurge, batch.length);
+        checkQuota([{ pool, targetSize: surge }], 'late');
+        await addInstances(group, surge);
         await stretch.reach(0.5);
         await removeInstances(batch, 'drain');
         await fillGroup(group, stretch.remainingMs());

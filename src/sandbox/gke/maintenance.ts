@@ -1,3 +1,4 @@
+import { cloudNow } from '../clock.js';
 import { invalid } from '../server/api-error.js';
 import type { Cluster } from './model.js';
 import type { ClusterSpec } from './schemas.js';
@@ -30,7 +31,7 @@ export function checkMaintenancePolicy(channel: Channel | undefined, policy: Pol
 
 /** Whether an exclusion keeps GKE from recreating nodes on its own now. */
 export function holdsNodes(cluster: Cluster): boolean {
-  const now = Date.now();
+  const now = cloudNow(cluster.world);
   return exclusions(cluster.spec.maintenancePolicy).some(
     ({ from, to, scope }) => from <= now && now < to && scope !== 'NO_MINOR_UPGRADES',
   );

@@ -12,6 +12,7 @@ export interface Cluster {
   readonly location: string;
   readonly name: string;
   readonly id: string;
+  /** By Google's clock. */
   readonly createdAt: number;
   /** What was asked for, with GKE's defaults. */
   readonly spec: ClusterSpec;
@@ -20,8 +21,8 @@ export interface Cluster {
   zones: string[];
   channel: Channel | undefined;
   version: string;
-  /** Why its creation failed. */
-  failure?: string;
+  /** Why its creation or deletion failed. */
+  failure?: ApiError;
   plane?: ControlPlane | undefined;
   /** Ahead of `version` while an upgrade runs. */
   servedVersion: string;
@@ -42,7 +43,7 @@ export interface Pool {
   /** The containerd options that the pool set itself, which a change of the cluster's leaves alone. */
   ownContainerd: Record<string, unknown>;
   groups: Group[];
-  failure?: string;
+  failure?: ApiError;
 }
 
 /** A pool's managed instance group in one zone. */
@@ -62,12 +63,26 @@ export interface Instance {
   readonly createdAt: number;
 }
 
-export interface Operation {
-  readonly name: string;
+export interface OperationTraits {
   readonly type: string;
+  /** The pool that it targets and holds. With none, it holds the whole cluster. */
+  readonly pool?: string | undefined;
+  /** The node of that pool which it targets. */
+  readonly node?: string | undefined;
+  /** It holds the whole cluster, though it targets a pool. */
+  readonly holdsCluster?: boolean;
+  /** The cluster stays RUNNING meanwhile. */
+  readonly unseen?: boolean;
+}
+
+export interface Operation extends OperationTraits {
+  readonly name: string;
   readonly cluster: Cluster;
-  readonly pool: string | undefined;
+  /** By this machine's clock, like `endedAt`. */
   readonly startedAt: number;
+  /** How far Google's clock was ahead. */
+  readonly clockOffsetMs: number;
+  metrics?: (() => Record<string, number>) | undefined;
   endedAt?: number;
   error?: ApiError;
 }

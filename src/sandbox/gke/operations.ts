@@ -1,60 +1,29 @@
 import { sleep } from '../../process/wait.js';
+import { cloudNow } from '../clock.js';
 import { durationMs, effectOf, faultError, takeFault } from '../faults/armed.js';
-import { numberFor, operationName } from '../ids.js';
+import { operationName } from '../ids.js';
 import { ApiError, toApiError } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
-import { type Cluster, clusterPath, locationPath, type Operation } from './model.js';
+import { type Cluster, locationPath, type Operation, type OperationTraits } from './model.js';
+import { type OperationView, operationView } from './operation-view.js';
 import { Timeline } from './timeline.js';
-import { timestamp } from './wire.js';
 
-export interface Job {
-  type: string;
-  /** The pool that it holds. With none, it holds the whole cluster. */
-  pool?: string | undefined;
+export type { OperationView };
+
+export interface Job extends OperationTraits {
   work: (timeline: Timeline) => Promise<void>;
-  onFailure?: (message: string) => void;
+  onFailure?: (error: ApiError) => void;
   /** Runs as the operation ends well, before any request can slip in. */
   onSuccess?: () => void;
 }
 
-export interface OperationView {
-  name: string;
-  zone: string;
-  operationType: string;
-  status: 'PENDING' | 'RUNNING' | 'DONE';
-  selfLink: string;
-  targetLink: string;
-  startTime: string;
-  endTime?: string;
-  statusMessage?: string;
-  error?: { code: number; message: string };
-}
-
-const RPC_CODES: Record<string, number> = { RESOURCE_EXHAUSTED: 8, INTERNAL: 13 };
-
-export function operationView(operation: Operation): OperationView {
-  const { name, type, cluster, pool, startedAt, endedAt, error } = operation;
-  const project = numberFor(cluster.project, 12);
-  const api = `${cluster.world.url}/v1`;
-  return {
-    name,
-    zone: cluster.location,
-    operationType: type,
-    status: endedAt ? 'DONE' : 'RUNNING',
-    selfLink: `${api}/${locationPath(project, cluster.location)}/operations/${name}`,
-    targetLink: `${api}/${clusterPath({ ...cluster, project })}${pool ? `/nodePools/${pool}` : ''}`,
-    startTime: timestamp(startedAt),
-    ...(endedAt && { endTime: timestamp(endedAt) }),
-    ...(error && {
-      statusMessage: error.message,
-      error: { code: RPC_CODES[error.status] ?? 2, message: error.message },
-    }),
-  };
+function heldPool({ pool, holdsCluster }: OperationTraits): string | undefined {
+  return holdsCluster ? undefined : pool;
 }
 
 /** GKE runs one operation on a cluster, or a few on different pools of it. */
 function checkNotBusy(cluster: Cluster, pool: string | undefined): void {
-  const rival = [...cluster.running].find((other) => !pool || !other.pool || other.pool === pool);
+  const rival = [...cluster.running].find((other) => !pool || (heldPool(other) ?? pool) === pool);
   if (rival) {
     throw new ApiError(
       'FAILED_PRECONDITION',
@@ -74,7 +43,7 @@ function checkNotBusy(cluster: Cluster, pool: string | undefined): void {
 
 /** Starts the operation that a request asks for, if GKE's rules allow it now, and returns the reply. */
 export function acceptOperation(call: Call, cluster: Cluster, job: Job): OperationView {
-  checkNotBusy(cluster, job.pool);
+  checkNotBusy(cluster, heldPool(job));
   if (cluster.failure && job.type !== 'DELETE_CLUSTER') {
     throw new ApiError(
       'FAILED_PRECONDITION',
@@ -92,31 +61,35 @@ export function acceptOperation(call: Call, cluster: Cluster, job: Job): Operati
     else await sleep(durationMs(fault));
     if (fault) throw faultError(fault, subject);
   };
-  return { ...operationView(beginOperation(cluster, { ...job, work })), status: 'PENDING' };
+  const { progress, ...reply } = operationView(beginOperation(cluster, { ...job, work }));
+  return { ...reply, status: job.pool ? 'PENDING' : 'RUNNING' };
 }
 
 /** Starts an operation whatever else is running, as GKE does with its own. */
 export function beginOperation(cluster: Cluster, job: Job): Operation {
+  const { work, onFailure, onSuccess, ...traits } = job;
   const operation: Operation = {
-    name: operationName(),
-    type: job.type,
+    ...traits,
+    name: operationName(cloudNow(cluster.world)),
     cluster,
-    pool: job.pool,
     startedAt: Date.now(),
+    clockOffsetMs: cluster.world.settings.clockOffsetSeconds * 1000,
   };
   const timeline = new Timeline(operation);
   cluster.world.operations.set(operation.name, operation);
   cluster.running.add(operation);
   void (async () => {
     try {
-      await job.work(timeline);
+      await work(timeline);
     } catch (thrown) {
       operation.error = toApiError(thrown);
     }
+    const reached = operation.metrics?.();
+    operation.metrics = reached && (() => reached);
     operation.endedAt = Date.now();
     cluster.running.delete(operation);
-    if (operation.error) job.onFailure?.(operation.error.message);
-    else job.onSuccess?.();
+    if (operation.error) onFailure?.(operation.error);
+    else onSuccess?.();
   })();
   return operation;
 }

@@ -7,6 +7,7 @@ import { moveToZones, refreshNodes, replaceOutdated } from './machines.js';
 import { findPool, type Pool } from './model.js';
 import { acceptOperation, type OperationView } from './operations.js';
 import { effectiveContainerd } from './pools.js';
+import { nodeMetrics } from './progress.js';
 import * as rules from './rules.js';
 import {
   type NodeConfig,
@@ -74,7 +75,7 @@ export function applyPoolUpdate(call: Call, pool: Pool, update: PoolUpdate): Ope
   if (Object.keys(update).every((key) => ADDRESS_FIELDS.includes(key))) {
     throw invalid('Must specify a field to update.');
   }
-  rules.checkNodeConfig(reshaped);
+  rules.checkNodeConfig(reshaped, version);
   if (upgradeSettings) rules.checkUpgradeSettings(upgradeSettings);
   if (zones) checkNodeZones(pool.cluster.location, zones);
 
@@ -82,6 +83,7 @@ export function applyPoolUpdate(call: Call, pool: Pool, update: PoolUpdate): Ope
     type: 'UPGRADE_NODES',
     pool: pool.name,
     async work(timeline) {
+      timeline.report(() => nodeMetrics(0, 0));
       pool.config = { ...reshaped, ...inPlace(update) };
       pool.version = version;
       pool.ownContainerd = update.containerdConfig ?? pool.ownContainerd;
@@ -100,13 +102,17 @@ export function setAutoscaling(call: Call): OperationView {
   return applyAutoscaling(call, parseBody(requests.setAutoscaling, call.body).autoscaling);
 }
 
-/** Holds the whole cluster, though it concerns one pool. */
 export function applyAutoscaling(call: Call, autoscaling: PoolAutoscaling): OperationView {
   const pool = findPool(call);
   rules.checkAutoscaling(autoscaling);
   return acceptOperation(call, pool.cluster, {
     type: 'UPDATE_CLUSTER',
-    work: (timeline) => timeline.spend('update'),
+    pool: pool.name,
+    holdsCluster: true,
+    work(timeline) {
+      timeline.report(() => nodeMetrics(0, 0));
+      return timeline.spend('update');
+    },
     onSuccess() {
       pool.spec.autoscaling = completePoolAutoscaling(autoscaling);
     },

@@ -3,8 +3,9 @@ import { ApiError, parseBody } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import { completeNodeConfig, completePoolAutoscaling, MANAGED } from './defaults.js';
 import { newGroup, reachTargets, removeInstances } from './machines.js';
-import { type Cluster, clusterPath, findCluster, findPool, type Pool } from './model.js';
+import { type Cluster, clusterPath, findCluster, findPool, type Pool, totalSize } from './model.js';
 import { acceptOperation, type Job, type OperationView } from './operations.js';
+import { checkQuota } from './quotas.js';
 import * as rules from './rules.js';
 import { type PoolSpec, requests } from './schemas.js';
 import { nodeVersion } from './versions.js';
@@ -47,7 +48,8 @@ export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
   const zones = locations?.length ? [...new Set(locations)] : cluster.zones;
   rules.checkName('node_pool.name', name);
   rules.checkPoolSize(initialNodeCount);
-  rules.checkNodeConfig(config);
+  const poolVersion = nodeVersion(cluster.version, version);
+  rules.checkNodeConfig(config, poolVersion);
   rules.checkAutoscaling(spec.autoscaling);
   rules.checkManagement(cluster.channel, spec.management);
   rules.checkUpgradeSettings(spec.upgradeSettings);
@@ -57,7 +59,7 @@ export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
     name,
     spec,
     config,
-    version: nodeVersion(cluster.version, version),
+    version: poolVersion,
     generation: 0,
     ownContainerd,
     groups: [],
@@ -66,14 +68,14 @@ export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
   return pool;
 }
 
-/** A pool whose creation fails stays behind, in ERROR. */
+/** A pool whose creation fails stays behind. */
 export function poolCreation(pool: Pool): Job {
   return {
     type: 'CREATE_NODE_POOL',
     pool: pool.name,
     work: (timeline) => timeline.spend('createPool', (stretch) => reachTargets(pool.groups, stretch)),
-    onFailure(message) {
-      pool.failure = message;
+    onFailure(error) {
+      pool.failure = error;
     },
   };
 }
@@ -84,6 +86,7 @@ export function createPool(call: Call): OperationView {
   if (cluster.pools.has(pool.name)) {
     throw new ApiError('ALREADY_EXISTS', `Already exists: ${clusterPath(cluster)}/nodePools/${pool.name}.`);
   }
+  checkQuota(pool.groups);
   const zones = pool.groups.map(({ zone }) => zone);
   const reply = acceptOperation({ ...call, zones }, cluster, poolCreation(pool));
   cluster.pools.set(pool.name, pool);
@@ -95,10 +98,13 @@ export function setPoolSize(call: Call): OperationView {
   const pool = findPool(call);
   const { nodeCount } = parseBody(requests.setSize, call.body);
   rules.checkPoolSize(nodeCount);
+  const added = nodeCount * pool.groups.length - totalSize(pool.groups);
+  if (added > 0) checkQuota([{ pool, targetSize: added }]);
   return acceptOperation(call, pool.cluster, {
     type: 'SET_NODE_POOL_SIZE',
     pool: pool.name,
     work(timeline) {
+      pool.spec.initialNodeCount = nodeCount;
       for (const group of pool.groups) group.targetSize = nodeCount;
       return timeline.spend('resize', (stretch) => reachTargets(pool.groups, stretch));
     },

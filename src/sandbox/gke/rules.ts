@@ -1,7 +1,9 @@
 import { invalid, unimplemented } from '../server/api-error.js';
-import { machineSize } from './machine-types.js';
+import type { World } from '../world.js';
+import { checkHardware } from './hardware.js';
 import type { ClusterSpec, NodeConfig, PoolAutoscaling, PoolSpec } from './schemas.js';
-import { type Channel, IMAGE_TYPES } from './versions.js';
+import { type Channel, compareVersions, IMAGE_TYPES } from './versions.js';
+import { asksForSomething } from './wire.js';
 
 const NAME = /^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/;
 const LABEL_TEXT = /^[\p{Ll}\p{Lo}\p{N}_-]*$/u;
@@ -44,9 +46,25 @@ function checkMetadata(metadata: Record<string, string> = {}): void {
   if (total >= 512 * 1024) throw invalid('Total metadata size must be less than 512 KB.');
 }
 
-export function checkNodeConfig(config: NodeConfig): void {
-  const { machineType = '', imageType = '', diskType = '', diskSizeGb = 0 } = config;
-  machineSize(machineType);
+function checkContainerd({ containerdConfig = {}, imageType }: NodeConfig, version: string): void {
+  const firstVersions = {
+    registryHosts: '1.34.1-gke.2980000',
+    writableCgroups: '1.34.1-gke.2541000',
+    privateRegistryAccessConfig: imageType?.startsWith('UBUNTU') ? '1.33' : '1.27.3-gke.1700',
+  };
+  for (const [key, first] of Object.entries(firstVersions)) {
+    if (asksForSomething(containerdConfig[key]) && compareVersions(version, first) < 0) {
+      throw invalid(
+        `Containerd config ${key} requires node version ${first} or later, but got "${version}".`,
+      );
+    }
+  }
+}
+
+export function checkNodeConfig(config: NodeConfig, version: string): void {
+  const { imageType = '', diskType = '', diskSizeGb = 0 } = config;
+  checkHardware(config);
+  checkContainerd(config, version);
   if (imageType.startsWith('WINDOWS')) throw unimplemented('Windows nodes');
   if (!IMAGE_TYPES.includes(imageType)) {
     throw invalid(`Image type "${imageType}" is not supported. Use one of ${IMAGE_TYPES.join(', ')}.`);
@@ -66,6 +84,11 @@ export function checkAutoscaling(autoscaling: PoolAutoscaling = {}): void {
   if (maxNodeCount + totalMaxNodeCount < Math.max(1, minNodeCount + totalMinNodeCount)) {
     throw invalid('Node_pool_autoscaling.max_node_count must be at least 1 and at least min_node_count.');
   }
+}
+
+export function checkChannel({ settings }: World, channel: Channel | undefined): void {
+  if (!channel && settings.newProject)
+    throw invalid('Clusters of new customers must be enrolled in a release channel.');
 }
 
 export function checkManagement(channel: Channel | undefined, management: PoolSpec['management']): void {

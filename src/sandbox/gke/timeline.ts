@@ -8,6 +8,8 @@ export interface Stretch {
   /** Waits until this share of it has passed. */
   reach(share: number): Promise<void>;
   remainingMs(): number;
+  /** How much of it has passed, from 0 to 1. */
+  share(): number;
 }
 
 /** Holds an operation to its configured time, counted from acceptance, with the real work inside it. */
@@ -25,6 +27,11 @@ export class Timeline {
     this.#end += ms;
   }
 
+  /** Gives the operation a `progress`, read whenever it is described. */
+  report(metrics: Operation['metrics']): void {
+    this.#operation.metrics = metrics;
+  }
+
   /** Takes the time of `kind`, or as long as `work` needs if that is more. */
   async spend(kind: OperationKind, work?: (stretch: Stretch) => Promise<void>): Promise<void> {
     const start = this.#end;
@@ -33,6 +40,7 @@ export class Timeline {
     const stretch: Stretch = {
       reach: (share) => sleep(Math.max(0, start + (end - start) * share - Date.now())),
       remainingMs: () => Math.max(0, end - Date.now()),
+      share: () => Math.min(1, Math.max(0, (Date.now() - start + 1) / (end - start + 1))),
     };
     await work?.(stretch);
     await stretch.reach(1);

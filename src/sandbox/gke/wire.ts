@@ -1,4 +1,4 @@
-import { unimplemented } from '../server/api-error.js';
+import { type ApiError, unimplemented } from '../server/api-error.js';
 
 /** Fields whose false is sent, because the API tells it from unset. */
 const OPTIONAL_BOOLEANS = new Set([
@@ -9,6 +9,7 @@ const OPTIONAL_BOOLEANS = new Set([
   'insecureKubeletReadonlyPortEnabled',
   'ipEndpointsConfig.enabled',
   'singleProcessOomKill',
+  'swapConfig.enabled',
 ]);
 const MAPS = new Set(['labels', 'resourceLabels', 'metadata', 'sysctls']);
 
@@ -28,7 +29,7 @@ export function withoutDefaults<T>(value: T, parent = ''): T {
 }
 
 /** Terraform sends many fields that hold nothing but their defaults. */
-function asksForSomething(value: unknown): boolean {
+export function asksForSomething(value: unknown): boolean {
   if (typeof value === 'object' && value !== null) return Object.values(value).some(asksForSomething);
   return Boolean(value) && !String(value).endsWith('UNSPECIFIED');
 }
@@ -43,4 +44,13 @@ export function refuseOtherFields(message: object, known: string[], what: string
 /** Google's timestamps have more digits than JavaScript's. */
 export function timestamp(epochMs: number): string {
   return new Date(epochMs).toISOString().replace('Z', '000Z');
+}
+
+export interface Condition {
+  canonicalCode: string;
+  message: string;
+}
+
+export function conditionsOf(error: ApiError | undefined): Condition[] {
+  return error ? [{ canonicalCode: error.status, message: error.message }] : [];
 }

@@ -24,6 +24,8 @@ const settingsChange: z.ZodType<SettingsChange> = z
     mayReadServices: z.boolean(),
     disabledServices: z.array(z.string()),
     missingZones: z.array(z.string()),
+    clockOffsetSeconds: z.number().min(-1e9).max(1e9),
+    newProject: z.boolean(),
   })
   .partial();
 

@@ -1,5 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
+import { cloudNow } from '../clock.js';
 import { answerBatch } from '../compute/batch.js';
 import { COMPUTE_ROUTES } from '../compute/routes.js';
 import { CHANGES } from '../faults/catalog.js';
@@ -53,6 +54,7 @@ export function createApp(world: World): Hono<Server> {
     context.set('account', account);
     world.lastUsed = Date.now();
     await next();
+    context.header('date', new Date(cloudNow(world)).toUTCString());
   });
 
   app.route('/sandbox', adminApp(world));

@@ -3,7 +3,7 @@ import type { Disk, LoadBalancer } from '../compute/model.js';
 import type { ArmedFault } from '../faults/armed.js';
 import { clusterView } from '../gke/cluster-view.js';
 import { instancesOf } from '../gke/model.js';
-import { operationView } from '../gke/operations.js';
+import { operationView } from '../gke/operation-view.js';
 import type { Settings } from '../settings.js';
 import type { World } from '../world.js';
 

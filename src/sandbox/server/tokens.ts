@@ -1,11 +1,18 @@
 import { DEFAULT_ACCOUNT } from '../environment.js';
-import { takeFault } from '../faults/armed.js';
+import { effectOf, faultError, strikes, takeFault } from '../faults/armed.js';
 import { randomHex } from '../ids.js';
 import type { World } from '../world.js';
+
+const REFRESH = { kind: 'token', changes: false } as const;
 
 /** Whose bearer token this is, if it is still good. */
 export function accountOf(world: World, token: string): string | undefined {
   if (token === world.secret) return DEFAULT_ACCOUNT;
+  // Revoking them instead would outlast the fault: gcloud resends a request with the token that it just replaced.
+  if (
+    world.faults.some((fault) => effectOf(fault) === 'token-away' && !fault.skip && strikes(fault, REFRESH))
+  )
+    return undefined;
   const issued = world.tokens.get(token);
   return issued && issued.expiresAt > Date.now() ? issued.account : undefined;
 }
@@ -15,7 +22,16 @@ export function grantToken(world: World, form: URLSearchParams): { account?: str
   const refreshToken = form.get('refresh_token') ?? '';
   const account = refreshToken.slice(world.secret.length + 1);
   const known = account !== '' && refreshToken.startsWith(`${world.secret}:`);
-  if (!known || takeFault(world, { kind: 'token', changes: false }, ['login'])) {
+  const fault = known && takeFault(world, REFRESH, ['login', 'token-away']);
+  if (fault && effectOf(fault) === 'token-away') {
+    // gcloud does not repeat a refresh after a 502, so one strike fails one call.
+    const failure = {
+      error: 'bad_gateway',
+      error_description: faultError(fault, REFRESH).message,
+    };
+    return { response: Response.json(failure, { status: 502 }) };
+  }
+  if (!known || fault) {
     const refusal = { error: 'invalid_grant', error_description: 'Token has been expired or revoked.' };
     return { response: Response.json(refusal, { status: 400 }) };
   }

@@ -29,6 +29,8 @@ test.each([
   ['stockout', 'GCE_STOCKOUT'],
   ['late-quota', "Quota 'CPUS' exceeded"],
   ['addresses', 'IP_SPACE_EXHAUSTED'],
+  ['subnet-race', "subnetworks/default' is not ready"],
+  ['org-policy', 'Constraint constraints/'],
   ['unhealthy', 'All cluster resources were brought up, but'],
 ] as const)('%s leaves a cluster in ERROR that can only be deleted', async (kind, text) => {
   await sandbox.fault({ kind });

@@ -39,6 +39,27 @@ test.each([
   ['a metadata value over 32 KB', metadata({ a: 'é'.repeat(16_385) }), 'larger than 32 KB'],
   ['metadata of 512 KB', metadata(sixteenLargeValues), 'less than 512 KB'],
   ['an unknown machine type', { nodeConfig: { machineType: 'huge' } }, 'Invalid machine type'],
+  ['local SSDs on E2', { nodeConfig: { localSsdCount: 1 } }, 'e2-medium, local-ssd. features are not'],
+  [
+    'another count than a machine comes with',
+    { nodeConfig: { machineType: 'c3-standard-8-lssd', localNvmeSsdBlockConfig: { localSsdCount: 1 } } },
+    'should be one of .2.',
+  ],
+  [
+    'a GPU on E2',
+    { nodeConfig: { accelerators: [{ acceleratorType: 'nvidia-l4', acceleratorCount: 1 }] } },
+    'e2-medium, nvidia-l4. features are not',
+  ],
+  [
+    'a persistent disk on N4',
+    { nodeConfig: { machineType: 'n4-standard-2', diskType: 'pd-ssd' } },
+    'not compatible',
+  ],
+  [
+    'a containerd key that the version lacks',
+    { nodeConfig: { containerdConfig: { writableCgroups: { enabled: true } } } },
+    'writableCgroups requires node version 1.34.1',
+  ],
   ['a Docker image type', { nodeConfig: { imageType: 'ubuntu' } }, 'is not supported'],
   ['min above max', pool({ autoscaling: { enabled: true, minNodeCount: 3, maxNodeCount: 2 } }), 'at least'],
   [
@@ -155,7 +176,7 @@ describe('while operations run', () => {
     await hold('createCluster', 'young');
     const create = () => sandbox.api('POST', CLUSTERS, { cluster: { name: 'young', initialNodeCount: 1 } });
     expect(await create()).toMatchObject({
-      status: 'PENDING',
+      status: 'RUNNING',
       operationType: 'CREATE_CLUSTER',
       targetLink: expect.stringMatching(/\/projects\/\d{12}\/zones\/us-east1-b\/clusters\/young$/),
     });

@@ -8,6 +8,9 @@ beforeAll(async () => {
 });
 afterAll(() => sandbox.stop());
 
+/** Takes GPUs and every containerd key. */
+const CAPABLE = { cluster: { initialClusterVersion: '1.35', nodeConfig: { machineType: 'n1-standard-2' } } };
+
 async function machines(cluster: string, pool = 'default-pool') {
   return (await sandbox.state()).machines.filter((each) => each.cluster === cluster && each.pool === pool);
 }
@@ -16,14 +19,14 @@ async function names(cluster: string, pool?: string): Promise<string[]> {
   return (await machines(cluster, pool)).map(({ name }) => name);
 }
 
-test('resizing a pool resets every zone, and leaves initialNodeCount as it was', async () => {
+test('resizing a pool resets every zone, and initialNodeCount follows', async () => {
   const pool = `${await sandbox.seedCluster('zones', { location: 'us-east1' })}/nodePools/default-pool`;
   const { instanceGroupUrls } = await sandbox.api('GET', pool);
   await sandbox.api('POST', `${instanceGroupUrls[0]}/resize?size=4`);
   expect(await names('zones')).toHaveLength(6);
   await sandbox.operate('POST', `${pool}:setSize`, { nodeCount: 2 });
   expect((await machines('zones')).map(({ zone }) => zone.at(-1)).join('')).toBe('bbccdd');
-  expect((await sandbox.api('GET', pool)).initialNodeCount).toBe(1);
+  expect((await sandbox.api('GET', pool)).initialNodeCount).toBe(2);
 });
 
 test.each([
@@ -33,13 +36,13 @@ test.each([
   ['kubelet', { kubeletConfig: { cpuManagerPolicy: 'static' } }, true],
   ['streaming', { gcfsConfig: { enabled: true } }, true],
   ['containerd', { containerdConfig: { writableCgroups: { enabled: true } } }, true],
-  ['gpus', { accelerators: [{ acceleratorType: 'nvidia-l4', acceleratorCount: '1' }] }, true],
+  ['gpus', { accelerators: [{ acceleratorType: 'nvidia-tesla-t4', acceleratorCount: '1' }] }, true],
   ['labels', { labels: { labels: { role: 'db' } } }, false],
   ['taints', { taints: { taints: [{ key: 'a', effect: 'NO_SCHEDULE' }] } }, false],
   ['surge-setting', { upgradeSettings: { maxSurge: 3 } }, false],
   ['new-zone', { locations: ['us-east1-b', 'us-east1-c'] }, false],
 ])('a pool update recreates nodes only where GKE does: %s', async (name, update, recreates) => {
-  const pool = `${await sandbox.seedCluster(name)}/nodePools/default-pool`;
+  const pool = `${await sandbox.seedCluster(name, CAPABLE)}/nodePools/default-pool`;
   const [before] = await names(name);
   const { etag, locations } = await sandbox.api('GET', pool);
   expect(await sandbox.operate('PUT', pool, update)).not.toHaveProperty('error');
@@ -80,7 +83,7 @@ test('only pools made afterwards follow a changed streaming default', async () =
 const CONTAINERD = { update: { desiredContainerdConfig: { writableCgroups: { enabled: true } } } };
 
 test("a cluster's containerd change recreates nodes in separate operations, and skips pools that override it", async () => {
-  const path = await sandbox.seedCluster('spread');
+  const path = await sandbox.seedCluster('spread', CAPABLE);
   const config = { containerdConfig: { writableCgroups: { enabled: false } } };
   await sandbox.operate('POST', `${path}/nodePools`, {
     nodePool: { name: 'own', initialNodeCount: 1, config },
@@ -96,7 +99,7 @@ test("a cluster's containerd change recreates nodes in separate operations, and 
 });
 
 test('a maintenance exclusion holds that back until the pool is upgraded to its own version', async () => {
-  const path = await sandbox.seedCluster('held');
+  const path = await sandbox.seedCluster('held', CAPABLE);
   const exclude = (days: number) => {
     const hold = { startTime: new Date(), endTime: new Date(Date.now() + days * 86_400_000) };
     const maintenancePolicy = { window: { maintenanceExclusions: { hold } } };

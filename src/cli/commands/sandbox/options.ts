@@ -53,6 +53,12 @@ export function startOptions(): Option[] {
     countOption('--token-seconds <n>', 'life of an access token'),
     countOption('--operation-cap <n>', 'operations at once on a cluster'),
     countOption('--idle-seconds <n>', 'stop after this long with no clusters and no requests'),
+    new Option(
+      '--clock-offset-seconds <n>',
+      "how far Google's clock is ahead; negative for behind",
+    ).argParser((text) => (text.startsWith('-') ? -decimal(text.slice(1)) : decimal(text))),
+    new Option('--new-project', "a new customer's quotas, such as 250 GB of SSD in a region"),
+    new Option('--no-new-project').hideHelp(),
     ...switchOptions('control-planes', 'make clusters without Kubernetes, which is quick and small'),
     ...switchOptions('may-bind-roles', 'the account may not create role bindings'),
     ...switchOptions('may-read-instance-groups', 'the account may not use instance groups'),
