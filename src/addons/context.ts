@@ -7,6 +7,8 @@ export interface Context {
   env: NodeJS.ProcessEnv;
   emit: Emit;
   signal: AbortSignal;
+  /** GKE manages the nodes and kube-system. */
+  autopilot?: boolean | undefined;
 }
 
 /** What work that needs no cluster needs. */

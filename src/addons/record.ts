@@ -2,15 +2,15 @@
 import type { PoolConfig } from '../config/types.js';
 import { KubeError } from '../kube/kube-error.js';
 import type { Context } from './context.js';
-import type { KubeObject } from './objects.js';
+import { asList, type KubeObject } from './objects.js';
 import { APPLY } from './sources/apply.js';
 
 const FORMAT = 1;
-const CONFIG_MAP = { name: 'gketest', namespace: 'kube-system' };
 
 export interface Entry {
   /** Absent from the start of a change until it has succeeded. */
   digest?: string;
+  portableDigest?: string | undefined;
   objects?: KubeObject[];
   allowedPods?: PoolConfig['allowedPods'];
 }
@@ -31,8 +31,15 @@ export function entriesOf(record: InstallRecord, kind: EntryKind): [string, Entr
     .map(([key, entry]) => [key.slice(prefix.length), entry]);
 }
 
-export async function readRecord({ kube, signal }: Context): Promise<InstallRecord> {
-  const path = `/api/v1/namespaces/${CONFIG_MAP.namespace}/configmaps/${CONFIG_MAP.name}`;
+/** Autopilot refuses writes to kube-system. */
+function placeOf({ autopilot }: Context): { name: string; namespace: string } {
+  return { name: 'gketest', namespace: autopilot ? 'gketest-system' : 'kube-system' };
+}
+
+export async function readRecord(ctx: Context): Promise<InstallRecord> {
+  const { kube, signal } = ctx;
+  const { name, namespace } = placeOf(ctx);
+  const path = `/api/v1/namespaces/${namespace}/configmaps/${name}`;
   try {
     const { data = {} } = await kube.get<{ data?: Record<string, string> }>(path, { signal });
     return new Map(Object.entries(data).map(([key, text]) => [key, parseEntry(text)]));
@@ -58,8 +65,13 @@ export function writeEntryArgs(key: string): string[] {
 }
 
 /** Without an entry, removes the key. */
-export async function writeEntry({ kube, signal }: Context, key: string, entry?: Entry): Promise<void> {
+export async function writeEntry(ctx: Context, key: string, entry?: Entry): Promise<void> {
   const data = entry ? { [key]: JSON.stringify({ format: FORMAT, ...entry }) } : {};
-  const input = JSON.stringify({ apiVersion: 'v1', kind: 'ConfigMap', metadata: CONFIG_MAP, data });
-  await kube.kubectl(writeEntryArgs(key), { signal, input, retry: true });
+  const metadata = placeOf(ctx);
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: metadata.namespace } };
+  const input = asList([
+    ...(ctx.autopilot ? [namespace] : []),
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data },
+  ]);
+  await ctx.kube.kubectl(writeEntryArgs(key), { signal: ctx.signal, input, retry: true });
 }

@@ -6,6 +6,8 @@ import type { KubeObject } from './objects.js';
 export interface Installer {
   /** Changes when, and only when, what would be installed does. */
   digest: string;
+  /** Where `digest` depends on the paths of this machine, one that does not. */
+  portableDigest?: string;
   /** What a plan shows. */
   command: string[];
   /** Where else to look for pods when it fails, such as a chart's hooks. */
@@ -26,6 +28,8 @@ export interface Workload extends Installer {
   title: string;
   /** The keys of the workloads that must be ready first. */
   after: string[];
+  /** False if it is done once applied, ready or not. */
+  wait: boolean;
   timeoutMs: number;
   /** What to do when it has timed out. */
   timeoutHint: string;

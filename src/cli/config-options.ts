@@ -1,5 +1,6 @@
-import type { Option } from 'commander';
+import { Option } from 'commander';
 import type { ConfigInput } from '../config/input.js';
+import type { Setting } from '../config/read/set.js';
 import type { Config } from '../config/types.js';
 import {
   countOption,
@@ -14,7 +15,7 @@ import type { Session } from './session.js';
 
 export interface ConfigFlags extends Flags {
   preset?: string;
-  set?: string[];
+  set?: Setting[];
   clusterVersion?: string;
   ttl?: string;
   nodes?: number;
@@ -27,12 +28,23 @@ export function configOptions(): Option[] {
     fileOption(),
     textOption('--preset <name>', 'start from a config that ships with gketest, such as minimal or scylla'),
     listOption('--set <key=value>', 'set one key, such as pools.db.nodes=3'),
+    setStringOption(),
     ...placeOptions(),
-    textOption('--cluster-version <version>', 'such as 1.33, 1.33.5-gke.1200, latest, default or oldest'),
+    textOption(
+      '--cluster-version <version>',
+      'latest, default, oldest, or one that `gketest versions` lists',
+    ),
     textOption('--ttl <duration>', 'how long until gc may destroy the cluster, or never'),
     countOption('--nodes <count>', "the default pool's nodes in each zone"),
     textOption('--machine-type <type>', "the default pool's machine type"),
   ];
+}
+
+/** It adds to the list of `--set`, so that the later of the two wins. */
+function setStringOption(): Option {
+  const option = new Option('--set-string <key=text>', 'set one key to any text, as it is; may be repeated');
+  option.attributeName = (): string => 'set';
+  return option.argParser((literal: string, earlier: Setting[] = []) => [...earlier, { literal }]);
 }
 
 function given<T extends object>(values: T): T {

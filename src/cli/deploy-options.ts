@@ -28,7 +28,6 @@ function resumeArguments(flags: DeployFlags): string[] {
   const repeated = {
     '--preset': flags.preset,
     '-f': flags.file,
-    '--set': flags.set,
     '--cluster-version': flags.clusterVersion,
     '--ttl': flags.ttl,
     '--nodes': flags.nodes,
@@ -53,12 +52,15 @@ export async function libraryDeployOptions(
   const secrets = secretsIn(config);
   const masked = (setting: string): string =>
     secrets.reduce((text, each) => text.replaceAll(each, '***'), setting);
+  const settings = (session.flags.set ?? []).flatMap((setting) =>
+    typeof setting === 'string' ? ['--set', masked(setting)] : ['--set-string', masked(setting.literal)],
+  );
   return {
     ...libraryOptions(session),
     keepOnFailure,
     artifacts,
     replace,
     prune,
-    resumeArguments: resumeArguments({ ...session.flags, set: session.flags.set?.map(masked) }),
+    resumeArguments: [...resumeArguments(session.flags), ...settings],
   };
 }

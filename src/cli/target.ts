@@ -11,10 +11,16 @@ import type { Session } from './session.js';
 export async function readTarget(
   { flags, env, emit }: Pick<Session, 'flags' | 'env' | 'emit'>,
   name?: string,
+  { nameless = false } = {},
 ): Promise<Target> {
   const { loadTarget } = await import('../config/target.js');
   const overrides = { name, project: flags.project, location: locationOf(flags) };
-  return loadTarget({ files: flags.file, overrides, env, emit });
+  return loadTarget({ files: flags.file, overrides, nameless, env, emit });
+}
+
+/** The same for a command that is about no one cluster. */
+export function readScope(session: Session): Promise<Target> {
+  return readTarget(session, undefined, { nameless: true });
 }
 
 export function nameOf({ name }: Target): string {

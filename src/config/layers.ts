@@ -1,3 +1,4 @@
+import { isChartName } from './names.js';
 import { truthOf } from './spellings.js';
 import { isBlank, isNull, type MapTree, mapTree, type Path, type ScalarTree, type Tree } from './tree.js';
 
@@ -6,7 +7,7 @@ const AUTOSCALING_FORMS = [
   ['min', 'max'],
   ['totalMin', 'totalMax'],
 ];
-const ADDON_FORMS = [['manifest'], ['kubectl'], ['chart', 'repo', 'version', 'values']];
+const ADDON_FORMS = [['manifest'], ['kubectl'], ['chart', 'repo', 'version', 'values', 'valuesFiles']];
 
 /** Later wins: maps merge by key, lists and scalars replace, and a blank value changes nothing. */
 export function mergeLayers(layers: MapTree[]): Tree {
@@ -23,6 +24,7 @@ function merge(base: Tree | undefined, over: Tree, path: Path): Tree {
 
   const merged = mapTree(over.origin, base.entries);
   for (const key of supersededKeys(over, path)) merged.entries.delete(key);
+  if (path[0] === 'addons' && path.length === 2) leaveRepository(merged, over.entries.get('chart'));
   for (const [key, value] of over.entries) {
     merged.entries.set(key, merge(merged.entries.get(key), value, [...path, key]));
   }
@@ -37,6 +39,13 @@ function supersededKeys(over: MapTree, path: Path): string[] {
   // An add-on's `version` alone changes a chart; it does not turn a manifest into one.
   const chosen = forms.find(([leading = '']) => given.includes(leading));
   return chosen ? forms.filter((form) => form !== chosen).flat() : [];
+}
+
+/** A chart that is now given by its path or URL has no use for the repository of the old one. */
+function leaveRepository({ entries }: MapTree, chart: Tree | undefined): void {
+  if (chart?.kind !== 'scalar' || isBlank(chart) || isChartName(String(chart.value))) return;
+  // A version with no line is an option's, and was meant for the new chart whichever option came first.
+  if (entries.delete('repo') && entries.get('version')?.origin.line !== undefined) entries.delete('version');
 }
 
 /** The tree as plain data. Scalars stay as typed, for the schema to read; blank ones are undefined. */

@@ -6,11 +6,12 @@ import { madeValid } from './made-valid.js';
 import { fileLayer, readConfigText } from './read/file.js';
 import { objectLayer } from './read/object.js';
 import { presetLayers } from './read/presets.js';
-import { setLayer } from './read/set.js';
+import { type Setting, setLayer } from './read/set.js';
 import { configFiles, environmentLayers } from './read/surroundings.js';
 import { type MapTree, originAt } from './tree.js';
 import type { Config, PoolConfig } from './types.js';
 import { validate } from './validate.js';
+import { expandVariables, variableFaults } from './variables.js';
 
 interface Surroundings {
   env?: NodeJS.ProcessEnv;
@@ -22,8 +23,7 @@ interface Sources extends Surroundings {
   preset?: string;
   /** `-` is standard input. With none, ./gketest.yaml is read if it is there. */
   files?: string[];
-  /** Each is `KEY.PATH=VALUE`. */
-  sets?: string[];
+  sets?: Setting[];
   /** What the command's other options set. */
   overrides?: ConfigInput;
 }
@@ -37,7 +37,7 @@ export function loadConfig(sources: Sources): Promise<Config> {
     ...configFiles(files, cwd).map(
       (file): Reader =>
         async (faults) =>
-          fileLayer(await readConfigText(file, cwd), faults),
+          expandVariables(fileLayer(await readConfigText(file, cwd), faults), env, emit),
     ),
     () => environmentLayers(env, cwd),
     ...sets.map(
@@ -91,10 +91,12 @@ async function build(readers: Reader[], env: NodeJS.ProcessEnv, emit: Emit | und
   const layers: MapTree[] = [];
   for (const reader of readers) layers.push(...(await read(reader)));
   const presets = await read(() => presetLayers(layers, faults));
-  // With a layer missing, the rest could show faults that it would have put right.
+  // With a layer or a variable missing, the rest could show faults that it would have put right.
   if (!complete) throw configError(faults);
-
   const tree = mergeLayers([...presets, ...layers]);
+  const unfilled = variableFaults(tree);
+  if (unfilled.length > 0) throw configError([...faults, ...unfilled]);
+
   const { config, problems } = await validate(tree, env);
   for (const problem of problems) faults.push({ ...problem, origin: originAt(tree, problem.path) });
   if (faults.length > 0) throw configError(faults);

@@ -4,13 +4,13 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { METADATA_VALUE_BYTES, oversizedValue } from './checks/metadata.js';
 import type { Problem } from './faults.js';
+import { fileArguments } from './kubectl-files.js';
 import { readUpTo, whyUnreadable } from './read/bytes.js';
 import type { AddonDraft } from './schema/addon.js';
 import { originAt, type Path, type Tree } from './tree.js';
 
-const FILE_FLAG = '(?:-f|-k|--filename|--kustomize|--patch-file|--from-file|--from-env-file)';
-const LONE_FILE_FLAG = new RegExp(`^${FILE_FLAG}$`);
-const FILE_FLAG_PREFIX = new RegExp(`^${FILE_FLAG}=`);
+/** What a manifest holds is applied with full rights, so it may not cross a network unprotected. */
+const SAFE_URL = /^(https:\/\/|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?\/)/;
 
 /** The files that a config names, each relative to the file that names it. */
 export class NamedFiles {
@@ -48,25 +48,33 @@ export class NamedFiles {
 
   addon(addon: AddonDraft, path: Path): AddonDraft {
     const located = { ...addon };
-    const { manifest, chart, repo, kubectl } = addon;
-    if (manifest !== undefined) located.manifest = this.locate(manifest, [...path, 'manifest']);
+    const { manifest, chart, repo, valuesFiles, kubectl } = addon;
+    if (manifest !== undefined) located.manifest = this.#manifest(manifest, [...path, 'manifest']);
     if (chart !== undefined && !repo && !/^(oci|https?):\/\//.test(chart)) {
       located.chart = this.locate(chart, [...path, 'chart'], 'For a chart in a repository, add repo.');
     }
+    located.valuesFiles = valuesFiles?.map((file, index) =>
+      this.locate(file, [...path, 'valuesFiles', index]),
+    );
     if (kubectl) located.kubectl = this.#kubectlArguments(kubectl, [...path, 'kubectl']);
     return located;
   }
 
-  /** Only what follows a flag that takes a file, and names one, is a path: `logs -f POD` is not. */
+  #manifest(written: string, path: Path): string {
+    if (!/^[a-z]+:\/\//i.test(written)) return this.locate(written, path);
+    const url = URL.canParse(written) ? new URL(written).href : '';
+    if (SAFE_URL.test(url)) return url;
+    this.problems.push({ path, message: 'is a URL, but not a valid https:// one. Give that, or a path.' });
+    return written;
+  }
+
   #kubectlArguments(words: string[], path: Path): string[] {
-    const end = words.indexOf('--');
-    return words.map((word, index) => {
-      const flag = FILE_FLAG_PREFIX.exec(word)?.[0] ?? '';
-      if ((end >= 0 && index > end) || !(flag || LONE_FILE_FLAG.test(words[index - 1] ?? ''))) return word;
-      const [, key = '', written = ''] = /^([\w.-]+=)?(.*)$/s.exec(word.slice(flag.length)) ?? [];
+    const located = [...words];
+    for (const { index, prefix, path: written } of fileArguments(words)) {
       const file = this.#absolute(written, path);
-      return written && existsSync(file) ? `${flag}${key}${file}` : word;
-    });
+      if (existsSync(file)) located[index] = prefix + file;
+    }
+    return located;
   }
 
   /** A metadata value, byte for byte. */

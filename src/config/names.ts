@@ -69,3 +69,8 @@ function plainLetters(text: string): string {
 function hashOf(text: string): string {
   return createHash('sha256').update(text.normalize('NFC')).digest('hex').slice(0, 8);
 }
+
+/** Whether it can be the name of a chart in a repository, unlike a path or a URL. */
+export function isChartName(chart: string): boolean {
+  return /^\w[\w.-]*$/.test(chart) && !/\.(tgz|tar\.gz)$/.test(chart);
+}

@@ -7,6 +7,7 @@ import { configFiles, environmentLayers } from './read/surroundings.js';
 import { GCLOUD_TRACKS, locationOrList, readChoice, readLocations, readProject } from './spellings.js';
 import { type MapTree, originAt } from './tree.js';
 import type { Config, Settings } from './types.js';
+import { expandVariables, variableFaults } from './variables.js';
 
 /** Which cluster a command is about. */
 export type Target = Pick<Config, 'name' | 'project' | 'location' | 'gcloudTrack'>;
@@ -15,6 +16,8 @@ interface Sources {
   files?: string[];
   /** What the command's arguments give. A fault in a value that they replace does not count. */
   overrides?: Target;
+  /** The command is about a whole project, so a file's name does not count. */
+  nameless?: boolean;
   env: NodeJS.ProcessEnv;
   cwd?: string;
   emit?: Emit;
@@ -32,17 +35,19 @@ const READERS: { [Key in keyof Target]-?: (value: unknown) => Target[Key] } = {
 export async function loadTarget({
   files,
   overrides = {},
+  nameless,
   env,
   cwd = process.cwd(),
   emit,
 }: Sources): Promise<Target> {
   const faults: Fault[] = [];
   const layers: MapTree[] = [];
+  const keys = Object.keys(READERS).filter((key) => !(nameless && key === 'name'));
   try {
     for (const file of configFiles(files, cwd)) {
       // Loaded only now: `gketest kubectl` must start quickly, and mostly has no file to read.
       const { readSomeKeys } = await import('./read/some-keys.js');
-      layers.push(await readSomeKeys(file, Object.keys(READERS), { cwd, emit, faults }));
+      layers.push(expandVariables(await readSomeKeys(file, keys, { cwd, emit, faults }), env, emit));
     }
     layers.push(
       ...environmentLayers(env, cwd),
@@ -53,6 +58,8 @@ export async function loadTarget({
   }
 
   const tree = mergeLayers(layers);
+  const unfilled = variableFaults(tree);
+  if (unfilled.length > 0) throw configError([...faults, ...unfilled]);
   const given = toPlain(tree) as Settings;
   const target: Settings = {};
   for (const [key, read] of Object.entries(READERS)) {

@@ -16,6 +16,8 @@ export interface ScalarTree {
   value: string | number | boolean | null;
   /** How it was typed. Absent for what a program gave, whose type is not in doubt. */
   written?: 'plain' | 'quoted';
+  /** Why its variables could not be filled in. */
+  unfilled?: string[];
 }
 
 export interface ListTree {

@@ -60,12 +60,14 @@ export interface PoolConfig {
 interface AddonBase {
   namespace?: string;
   after?: string[];
+  /** False goes on once it is applied, ready or not. */
+  wait?: boolean;
   /** A duration. */
   timeout?: string;
 }
 
 export interface ManifestAddon extends AddonBase {
-  /** The absolute path of a file, a folder or a kustomization. */
+  /** The absolute path of a file, a folder or a kustomization, or an `https://` URL. */
   manifest: string;
 }
 
@@ -75,6 +77,8 @@ export interface ChartAddon extends AddonBase {
   repo?: string;
   version?: string;
   values?: Settings;
+  /** Absolute paths. Later ones win, and `values` wins over all. */
+  valuesFiles?: string[];
 }
 
 export interface KubectlAddon extends AddonBase {

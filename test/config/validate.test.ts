@@ -87,7 +87,7 @@ test.each([
   ['addons: {a: }', 'installs nothing'],
   ['addons: {a: {kubectl: [version], manifest: .}}', 'has manifest and kubectl'],
   ['addons: {a: {manifest: ., values: {}}}', 'only for a chart'],
-  ['addons: {a: {manifest: "https://example.com/a.yaml"}}', 'is a URL'],
+  ['addons: {a: {manifest: "http://example.com/a.yaml"}}', 'is a URL, but not a valid https:// one'],
   ['addons: {a: {chart: bitnami/redis}}', 'add repo'],
   ['addons: {a: {chart: --debug, repo: "https://example.com"}}', 'bare name'],
   ['addons: {a: {kubectl: get nodes}}', 'must be a list'],

@@ -5,7 +5,8 @@ import { allowedPodsByPool } from '../install/pool-records.js';
 import { fullName, listAll, type Metadata } from '../objects.js';
 import { readRecord } from '../record.js';
 import { isAllowed, isGkeDaemonSet } from './placement.js';
-import { type Pod, podProblem, troubledPods } from './pod-state.js';
+import { podProblem, troubledPods } from './pod-state.js';
+import { listPods } from './pods.js';
 
 export interface Problem {
   kind: 'node-count' | 'node-not-ready' | 'node-version' | 'pod-not-ready' | 'pod-not-allowed';
@@ -33,7 +34,7 @@ export async function checkCluster(
 ): Promise<CheckResult> {
   const [nodes, pods, daemonSets, record] = await Promise.all([
     listNodes(ctx.kube, ctx.signal),
-    listAll<Pod>(ctx, '/api/v1/pods'),
+    listPods(ctx),
     listAll<{ metadata: Metadata }>(ctx, '/apis/apps/v1/daemonsets'),
     readRecord(ctx),
   ]);
@@ -51,12 +52,8 @@ export async function checkCluster(
     return [{ kind: 'pod-not-allowed', object: fullName(pod), message }];
   });
   const problems: Problem[] = [
-    ...pools.flatMap((pool) =>
-      nodeProblems(
-        pool,
-        nodes.filter((node) => node.pool === pool.name),
-      ),
-    ),
+    // How many nodes Autopilot has, and when they follow the control plane's version, is up to GKE.
+    ...(ctx.autopilot ? nodes.flatMap(unreadyNode) : pools.flatMap((pool) => poolProblems(pool, nodes))),
     ...troubledPods(pods).map(
       (pod): Problem => ({
         kind: 'pod-not-ready',
@@ -69,15 +66,20 @@ export async function checkCluster(
   return { ok: problems.length === 0, problems };
 }
 
-function nodeProblems(pool: ExpectedPool, nodes: NodeState[]): Problem[] {
+function unreadyNode({ name, ready }: NodeState): Problem[] {
+  return ready ? [] : [{ kind: 'node-not-ready', object: name, message: `Node ${name} is not Ready.` }];
+}
+
+function poolProblems(pool: ExpectedPool, allNodes: NodeState[]): Problem[] {
+  const nodes = allNodes.filter((node) => node.pool === pool.name);
   const problems: Problem[] = [];
   if (pool.totalNodes !== null && nodes.length < pool.totalNodes) {
     const message = `Pool ${pool.name} has ${nodes.length} of its ${pool.totalNodes} nodes.`;
     problems.push({ kind: 'node-count', object: pool.name, message });
   }
-  for (const { name, ready, version } of nodes) {
-    if (!ready)
-      problems.push({ kind: 'node-not-ready', object: name, message: `Node ${name} is not Ready.` });
+  for (const node of nodes) {
+    const { name, version } = node;
+    problems.push(...unreadyNode(node));
     if (version !== pool.version) {
       const message = `Node ${name} runs ${version}, but pool ${pool.name} is on ${pool.version}.`;
       problems.push({ kind: 'node-version', object: name, message });

@@ -13,6 +13,11 @@ export function inGkeNamespace({ namespace = '' }: Metadata): boolean {
   return GKE_NAMESPACE.test(namespace);
 }
 
+/** Autopilot makes no node for GKE's own pods, which wait until a workload of the user's brings one. */
+export function idlesOnAutopilot({ metadata, spec }: Pod): boolean {
+  return inGkeNamespace(metadata) && !spec.nodeName;
+}
+
 /** Users put DaemonSets in kube-system too. One with neither GKE's marks nor a user's gets the benefit of the doubt. */
 export function isGkeDaemonSet(metadata: Metadata): boolean {
   if (!inGkeNamespace(metadata)) return false;

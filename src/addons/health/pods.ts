@@ -6,15 +6,22 @@ import { pollPatiently } from '../install/patience.js';
 import { nodeLines, section } from '../listings.js';
 import { fullName, listAll } from '../objects.js';
 import { bestEffort, explainObjects } from './explain.js';
+import { idlesOnAutopilot } from './placement.js';
 import { type Pod, podProblem, troubledPods } from './pod-state.js';
 
 const TIMEOUT_MS = 15 * 60_000;
+
+/** The pods that ought to run. */
+export async function listPods(ctx: Context): Promise<Pod[]> {
+  const pods = await listAll<Pod>(ctx, '/api/v1/pods');
+  return ctx.autopilot ? pods.filter((pod) => !idlesOnAutopilot(pod)) : pods;
+}
 
 /** Waits until every pod is Ready or completed. If they do not come, the error lists nodes and pods. */
 export async function waitForPods(ctx: Context): Promise<void> {
   let waiting: Pod[] = [];
   const pending = async (signal: AbortSignal): Promise<string | undefined> => {
-    waiting = troubledPods(await listAll<Pod>({ ...ctx, signal }, '/api/v1/pods'));
+    waiting = troubledPods(await listPods({ ...ctx, signal }));
     const [first] = waiting;
     if (!first) return undefined;
     return `${fullName(first)} (${podProblem(first)})${waiting.length > 1 ? `, and ${waiting.length - 1} more` : ''}`;

@@ -24,6 +24,7 @@ const PASSING: [RegExp, (match: RegExpExecArray) => string][] = [
   [/another operation \(install\/upgrade\/rollback\) is in progress/, () => 'another helm is at work'],
 ];
 
+const WARDEN = /(GKE Warden|GKEAutopilot) authz/;
 const NO_PERMISSION = /cannot \w+ resource|attempting to grant RBAC permissions|requires one of \[/;
 
 export function isDenial(error: unknown): error is KubeError {
@@ -48,6 +49,12 @@ export function stillMissing(error: unknown, repeatable: boolean): string | unde
 /** A clearer error if the account was not allowed to do `what`. */
 export function permissionError(error: unknown, what: string): GketestError | undefined {
   if (!isDenial(error)) return undefined;
+  if (WARDEN.test(error.result.stderr)) {
+    return new GketestError('failed', `Autopilot lets no account ${what}: ${complaintOf(error.result)}`, {
+      hint: "Keep the add-on out of GKE's own namespaces, such as kube-system, or use a Standard cluster.",
+      cause: error,
+    });
+  }
   return new GketestError('environment', `The account may not ${what}: ${complaintOf(error.result)}`, {
     hint: 'Grant it roles/container.admin on the project, or cluster-admin in the cluster, and deploy again.',
     cause: error,

@@ -18,13 +18,18 @@ export interface Gates {
   turn: Promise<unknown>;
 }
 
+/** An entry of the first release has no portable digest. */
+function isCurrent({ digest, portableDigest }: Entry, workload: Workload): boolean {
+  return portableDigest ? portableDigest === workload.portableDigest : digest === workload.digest;
+}
+
 /** The workload's live objects, if this version of it is installed and none of them has gone. */
 export async function installedObjects(
   ctx: Context,
   workload: Workload,
   entry: Entry | undefined,
 ): Promise<KubeObject[] | undefined> {
-  if (entry?.digest !== workload.digest) return undefined;
+  if (!entry || !isCurrent(entry, workload)) return undefined;
   const live = await fetchObjects(ctx, entry.objects ?? []);
   const present = live.flatMap((object) => (object && !object.metadata.deletionTimestamp ? [object] : []));
   return present.length === live.length ? present : undefined;
@@ -42,7 +47,8 @@ export async function settle(
   );
   if (installed) {
     const unready = installed.filter((object) => object.kind === 'DaemonSet' || whyNotReady(object));
-    if (unready.length > 0) await attempt.run(ctx, 'Waiting for', (inner) => attempt.waitFor(inner, unready));
+    if (workload.wait && unready.length > 0)
+      await attempt.run(ctx, 'Waiting for', (inner) => attempt.waitFor(inner, unready));
     return;
   }
   const folder = await mkdtemp(join(tmpdir(), 'gketest-addon-'));
@@ -65,8 +71,8 @@ async function install(
     folder,
   }: { attempt: Attempt; workload: Workload; entry?: Entry; folder: string },
 ): Promise<void> {
-  const { key, digest, once } = workload;
-  const changed = entry !== undefined && entry.digest !== digest;
+  const { key, digest, portableDigest, once, wait } = workload;
+  const changed = entry !== undefined && !isCurrent(entry, workload);
   const earlier = entry?.objects ?? [];
   await attempt.persist(ctx, async () => {
     const leaving = (await fetchObjects(ctx, earlier)).find((live) => live?.metadata.deletionTimestamp);
@@ -88,9 +94,10 @@ async function install(
   const references = new Map(
     lasting.map((object) => [`${object.kind} ${fullName(object)}`, referenceTo(object)]),
   );
-  const note = (): Promise<void> => writeEntry(ctx, key, { digest, objects: [...references.values()] });
+  const note = (): Promise<void> =>
+    writeEntry(ctx, key, { digest, portableDigest, objects: [...references.values()] });
   // What may be repeated is noted only once it works, so that the next deploy tries it again.
   if (once) await attempt.persist(ctx, note);
-  await attempt.waitFor(ctx, objects);
+  if (wait) await attempt.waitFor(ctx, objects);
   if (!once) await attempt.persist(ctx, note);
 }

@@ -39,6 +39,7 @@ export async function bootstrapWorkload(
     digest: digestOf(spec),
     command: ['kubectl', ...APPLY, '--filename=-'],
     after: [],
+    wait: true,
     pool,
     timeoutMs: TIMEOUT_MS,
     timeoutHint: 'The script must exit. Start anything that keeps running with systemd-run.',

@@ -2,7 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { maskSecrets, secretsIn } from '../../config/mask.js';
-import type { ChartAddon, Settings } from '../../config/types.js';
+import type { ChartAddon } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
 import { KubeError } from '../../kube/kube-error.js';
 import { run } from '../../process/run.js';
@@ -10,8 +10,9 @@ import { backoffMs, sleep } from '../../process/wait.js';
 import type { Context } from '../context.js';
 import { type KubeObject, parseObjects, READ_LOCALLY } from '../objects.js';
 import { digestOf, type Installer, UNLIMITED_MS } from '../workload.js';
-import { readTree, treeDigest } from './files.js';
+import { csvField, readTree, treeDigest } from './files.js';
 import { clearStuckRelease } from './helm-release.js';
+import { readValuesFile } from './values-file.js';
 
 const PULL_ATTEMPTS = 4;
 const PULL_TIMEOUT_MS = 180_000;
@@ -20,21 +21,25 @@ const LOOPBACK_REGISTRY = /^oci:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/]/;
 
 /** An add-on that is a Helm chart. Its release has the add-on's name. */
 export async function chartInstaller(name: string, addon: ChartAddon): Promise<Installer> {
-  const { chart, repo, version, values = {}, namespace = 'default' } = addon;
+  const { chart, repo, version, values = {}, valuesFiles = [], namespace = 'default' } = addon;
   const local = isAbsolute(chart);
   const upgrade = (source: string[]): string[] => [
     ...['upgrade', '--install', name, ...source, `--namespace=${namespace}`],
-    ...['--create-namespace', '--reset-values', '--values=-'],
+    ...['--create-namespace', '--reset-values'],
+    ...[...valuesFiles, '-'].map((file) => `--values=${csvField(file)}`),
   ];
+  const files = await Promise.all(valuesFiles.map((file) => readValuesFile(name, file)));
+  const source = local ? await localDigest(name, chart) : [chart, repo, version];
   return {
-    digest: digestOf(local ? await localDigest(name, chart) : [chart, repo, version], namespace, values),
+    digest: digestOf(source, namespace, values, ...files.map(({ digest }) => digest)),
     command: maskSecrets(['helm', ...upgrade(local ? [chart] : remoteSource(addon))]),
     namespace,
     ...(!local && { fetch: (ctx, folder) => pull(ctx, addon, folder) }),
     apply: async (ctx, { folder }) => {
       const path = local ? chart : join(folder, ...(await readdir(folder)));
       await clearStuckRelease(ctx, name, namespace);
-      const objects = await release(ctx, upgrade([path]), values);
+      const secrets = secretsIn([values, ...files.map(({ documents }) => documents)]);
+      const objects = await release(ctx, upgrade([path]), { input: JSON.stringify(values), secrets });
       return objects.map((object) => ({ ...object, metadata: { namespace, ...object.metadata } }));
     },
   };
@@ -81,12 +86,15 @@ async function pull({ env, emit, signal }: Context, addon: ChartAddon, folder: s
 }
 
 /** Without --wait, which differs between Helm 3 and 4 and keeps a release pending while it lasts. */
-async function release({ kube, signal }: Context, args: string[], values: Settings): Promise<KubeObject[]> {
+async function release(
+  { kube, signal }: Context,
+  args: string[],
+  values: { input: string; secrets: string[] },
+): Promise<KubeObject[]> {
   const helm = (...more: string[]): Promise<string> =>
     kube.helm([...args, `--timeout=${UNLIMITED_MS / 1000}s`, '--output=json', ...more], {
       signal,
-      input: JSON.stringify(values),
-      secrets: secretsIn(values),
+      ...values,
       timeoutMs: UNLIMITED_MS,
     });
   const output = await helm().catch((error: unknown) => {

@@ -3,7 +3,7 @@ import { parseDuration } from '../../config/duration.js';
 import type { Addon, Config } from '../../config/types.js';
 import type { LocalContext } from '../context.js';
 import { keyOf } from '../record.js';
-import type { Installer, Workload } from '../workload.js';
+import { digestOf, type Installer, type Workload } from '../workload.js';
 import { bootstrapWorkload } from './bootstrap.js';
 import { chartInstaller } from './chart.js';
 import { kubectlInstaller } from './kubectl-step.js';
@@ -22,15 +22,26 @@ export async function desiredWorkloads(config: Config, ctx: LocalContext): Promi
     key: keyOf('addon', name),
     title: `add-on ${name}`,
     after: (addon.after ?? []).map((other) => keyOf('addon', other)),
+    wait: addon.wait ?? true,
     timeoutMs: parseDuration(addon.timeout ?? DEFAULT_TIMEOUT),
     timeoutHint: `If it only needs longer, set addons.${name}.timeout.`,
   }));
   return Promise.all([...bootstraps, ...addons]);
 }
 
+/** Of all that a config installs, with the contents of its files. It is the same on any machine and path. */
+export async function workloadsDigest(config: Config, ctx: LocalContext): Promise<string> {
+  const workloads = await desiredWorkloads(config, ctx);
+  const entries = workloads.map(({ key, digest, portableDigest = digest, after, wait }) => [
+    key,
+    [portableDigest, after.toSorted(), wait],
+  ]);
+  return digestOf(Object.fromEntries(entries));
+}
+
 function installerOf(name: string, addon: Addon, ctx: LocalContext): Promise<Installer> {
   if ('manifest' in addon) return manifestInstaller(name, addon, ctx);
-  return 'chart' in addon ? chartInstaller(name, addon) : kubectlInstaller(name, addon);
+  return 'chart' in addon ? chartInstaller(name, addon) : kubectlInstaller(name, addon, ctx);
 }
 
 /** A resolved config has no cycle. */

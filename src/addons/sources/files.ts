@@ -35,6 +35,11 @@ export async function readTree(root: string): Promise<TreeFile[]> {
   return files;
 }
 
+/** kubectl and helm read a flag that takes several files as a line of CSV. */
+export function csvField(path: string): string {
+  return /[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path;
+}
+
 export function treeDigest(files: TreeFile[]): string {
   return digestOf(files.map(({ path, content }) => [path, sha256(content)]));
 }

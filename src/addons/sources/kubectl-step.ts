@@ -1,20 +1,24 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { FILE_FLAGS, fileArguments } from '../../config/kubectl-files.js';
 import { maskSecrets, secretsIn } from '../../config/mask.js';
 import type { KubectlAddon } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
 import { KubeError } from '../../kube/kube-error.js';
+import type { LocalContext } from '../context.js';
 import { JSON_LINES, parseObjects } from '../objects.js';
 import { digestOf, type Installer, UNLIMITED_MS } from '../workload.js';
 import { ensureNamespace } from './apply.js';
 import { readTree, treeDigest } from './files.js';
+import { readManifest } from './manifest.js';
 
-const FILE_FLAG = /^(?:-[fk]|--(?:filename|kustomize|from-file|from-env-file|patch-file))(?:=(.*))?$/;
 const SAFE_TO_REPEAT = ['apply', 'get', 'describe', 'wait', 'cordon', 'uncordon', 'scale'];
 
 /** An add-on that is one kubectl command. */
 export async function kubectlInstaller(
   name: string,
   { kubectl, namespace }: KubectlAddon,
+  local: LocalContext,
 ): Promise<Installer> {
   const [verb = '', noun = ''] = kubectl;
   // After the verb, since kubectl takes no flag before a plugin's name.
@@ -26,9 +30,8 @@ export async function kubectlInstaller(
     ['create', 'apply'].includes(verb) &&
     !/^token$|last-applied$/.test(noun) &&
     !kubectl.some((arg) => /^(-o|--output|--dry-run|--raw)/.test(arg));
-  const files = await Promise.all(filesNamedIn(kubectl).map(readTree));
   return {
-    digest: digestOf(args, files.map(treeDigest)),
+    ...(await digestsOf(name, args, local)),
     command: maskSecrets(['kubectl', ...args]),
     once: true,
     apply: async (ctx, { changed }) => {
@@ -60,12 +63,24 @@ function onlyAlreadyExists(stderr: string): boolean {
   return errors.length > 0 && errors.every((line) => line.includes('already exists'));
 }
 
-/** The local files that the command reads, since a change to them is a change to the step. */
-function filesNamedIn(args: string[]): string[] {
-  return args.flatMap((arg, index) => {
-    const match = FILE_FLAG.exec(arg);
-    const value = match ? (match[1] ?? args[index + 1] ?? '') : '';
-    // --from-file takes KEY=PATH too.
-    return [value, value.replace(/^[^=]*=/, '')].filter((path) => existsSync(path)).slice(0, 1);
-  });
+/** A change to a file that the command reads is a change to the step. */
+async function digestsOf(
+  name: string,
+  args: string[],
+  local: LocalContext,
+): Promise<Pick<Installer, 'digest' | 'portableDigest'>> {
+  const files = fileArguments(args, [...FILE_FLAGS, '--cert', '--key']).filter(({ path }) =>
+    existsSync(path),
+  );
+  const trees: string[] = [];
+  const portable: unknown[] = [...args];
+  for (const { index, flag, prefix, path } of files) {
+    const tree = treeDigest(await readTree(path));
+    if (FILE_FLAGS.includes(flag)) trees.push(tree);
+    // A kustomization may draw on files outside its folder.
+    const kustomized =
+      ['-k', '--kustomize'].includes(flag) && (await readManifest(name, resolve(path), local));
+    portable[index] = [prefix, kustomized || tree];
+  }
+  return { digest: digestOf(args, trees), portableDigest: digestOf(portable) };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
+import { maskSecrets, secretsIn } from '../../config/mask.js';
 import type { ManifestAddon } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
 import { run } from '../../process/run.js';
@@ -8,18 +9,19 @@ import type { LocalContext } from '../context.js';
 import { type KubeObject, parseObjects, READ_LOCALLY } from '../objects.js';
 import { digestOf, type Installer } from '../workload.js';
 import { APPLY, applyObjects, ensureNamespace } from './apply.js';
+import { csvField } from './files.js';
 
 const KUSTOMIZATIONS = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 const READ_TIMEOUT_MS = 120_000;
 
-/** An add-on that is a file, a folder or a kustomization. */
+/** An add-on that is a file, a folder, a kustomization or a URL. */
 export async function manifestInstaller(
   name: string,
   { manifest, namespace }: ManifestAddon,
   ctx: LocalContext,
 ): Promise<Installer> {
-  const source = sourceFlags(manifest);
-  const objects = await readObjects(name, source, ctx);
+  const source = maskSecrets(sourceFlags(manifest));
+  const objects = await readManifest(name, manifest, ctx);
   // kubectl's own --namespace would refuse objects that name another.
   const placed = objects.map((object) => ({ ...object, metadata: { namespace, ...object.metadata } }));
   return {
@@ -36,22 +38,25 @@ export async function manifestInstaller(
 }
 
 function sourceFlags(path: string): string[] {
+  if (!isAbsolute(path)) return [`--filename=${csvField(path)}`];
   if (KUSTOMIZATIONS.includes(basename(path))) return [`--kustomize=${dirname(path)}`];
   if (KUSTOMIZATIONS.some((file) => existsSync(join(path, file)))) return [`--kustomize=${path}`];
-  // kubectl reads this flag as a line of CSV.
-  const file = /[,"]/.test(path) ? `"${path.replaceAll('"', '""')}"` : path;
-  return ['--recursive', `--filename=${file}`];
+  return ['--recursive', `--filename=${csvField(path)}`];
 }
 
-/** kubectl does the parsing, so that a manifest means here what it means to `kubectl apply`. */
-async function readObjects(name: string, source: string[], ctx: LocalContext): Promise<KubeObject[]> {
-  const command = ['kubectl', `--kubeconfig=${devNull}`, ...READ_LOCALLY, ...source];
-  const { exitCode, stdout, stderr } = await run(command, { ...ctx, timeoutMs: READ_TIMEOUT_MS });
+/** kubectl downloads and parses it, so that a manifest means here what it means to `kubectl apply`. */
+export async function readManifest(name: string, path: string, ctx: LocalContext): Promise<KubeObject[]> {
+  const command = ['kubectl', `--kubeconfig=${devNull}`, ...READ_LOCALLY, ...sourceFlags(path)];
+  const options = { ...ctx, secrets: secretsIn(path), timeoutMs: READ_TIMEOUT_MS };
+  const { exitCode, stdout, stderr } = await run(command, options);
   const refuse = (cause: string, hint: string): GketestError =>
     new GketestError('bad-input', `The manifest of add-on ${name} ${cause}`, { hint });
   if (stderr.includes('no objects passed')) throw refuse('holds no objects.', 'Check its path.');
   if (exitCode !== 0) {
-    throw refuse(`cannot be read: ${stderr.trim() || 'kubectl timed out.'}`, 'Correct it and run again.');
+    const hint = isAbsolute(path)
+      ? 'Correct it and run again.'
+      : 'Check that this machine can reach the URL, and that it gives the raw file.';
+    throw refuse(`cannot be read: ${stderr.trim() || 'kubectl timed out.'}`, hint);
   }
   const objects = parseObjects(stdout);
   const nameless = objects.find((object) => !object.metadata?.name);

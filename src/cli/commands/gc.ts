@@ -15,7 +15,7 @@ import { leftoversTable } from '../render/destroyed.js';
 import { showPlan } from '../render/plan.js';
 import { table } from '../render/table.js';
 import type { Session } from '../session.js';
-import { libraryOptions, readTarget, userKubeconfig } from '../target.js';
+import { libraryOptions, readScope, userKubeconfig } from '../target.js';
 
 interface GcFlags extends Flags {
   owner?: string;
@@ -35,7 +35,7 @@ async function gc(session: Session<GcFlags>): Promise<void> {
   const { owner, disks, dryRun } = session.flags;
   const { collectGarbage, planGarbageCollection } = await import('../../library/gc.js');
   const options = {
-    ...libraryOptions(session, await readTarget(session)),
+    ...libraryOptions(session, await readScope(session)),
     // A config's location must not hide a forgotten cluster elsewhere.
     location: locationOf(session.flags),
     userKubeconfig: await userKubeconfig(session),

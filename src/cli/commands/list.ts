@@ -4,10 +4,10 @@ import { defineCommand } from '../define-command.js';
 import { jsonOption, locationOf, targetOptions } from '../options.js';
 import { clusterTable } from '../render/cluster.js';
 import type { Session } from '../session.js';
-import { libraryOptions, readTarget } from '../target.js';
+import { libraryOptions, readScope } from '../target.js';
 
 async function list(session: Session): Promise<void> {
-  const target = await readTarget(session);
+  const target = await readScope(session);
   const { listClusters } = await import('../../library/project.js');
   // A config's location must not hide a forgotten cluster elsewhere.
   const location = locationOf(session.flags) && target.location;

@@ -4,7 +4,7 @@ import { defineCommand } from '../define-command.js';
 import { jsonOption, targetOptions } from '../options.js';
 import { table } from '../render/table.js';
 import type { Session } from '../session.js';
-import { libraryOptions, readTarget } from '../target.js';
+import { libraryOptions, readScope } from '../target.js';
 
 function versionTable(offered: VersionList): string {
   const rows = Object.entries({ ...offered.channels, none: offered }).flatMap(([channel, each]) =>
@@ -14,7 +14,7 @@ function versionTable(offered: VersionList): string {
 }
 
 async function versions(session: Session): Promise<void> {
-  const target = await readTarget(session);
+  const target = await readScope(session);
   const { listVersions } = await import('../../library/project.js');
   const [location] = [target.location].flat();
   const offered = await listVersions(libraryOptions(session, { ...target, location }));

@@ -1,11 +1,12 @@
 import type { Problem } from '../faults.js';
+import { isChartName } from '../names.js';
 import type { AddonDraft } from '../schema/addon.js';
 import { likeliest, oneOf } from '../suggest.js';
 
 type Addons = Record<string, AddonDraft>;
 
 const KINDS = ['manifest', 'chart', 'kubectl'] as const;
-const CHART_KEYS = ['repo', 'version', 'values'] as const;
+const CHART_KEYS = ['repo', 'version', 'values', 'valuesFiles'] as const;
 const OTHER_CLUSTER = /^(--kubeconfig|--context|--cluster|--server|-s)(=|$)/;
 
 /** `names` also has the add-ons that were set aside for faults of their own. */
@@ -33,10 +34,10 @@ function* kindProblems(addon: AddonDraft): Iterable<Problem> {
   for (const key of kinds.length === 1 && !addon.chart ? CHART_KEYS : []) {
     if (addon[key] !== undefined) yield { path: [key], message: 'is only for a chart. Remove it.' };
   }
-  if (addon.repo && addon.chart && !/^\w[\w.-]*$/.test(addon.chart)) {
+  if (addon.repo && addon.chart && !isChartName(addon.chart)) {
     yield {
       path: ['chart'],
-      message: "must be a bare name when repo is given. Write the chart's name alone.",
+      message: "must be a bare name when repo is given. Write the chart's name alone, or remove repo.",
     };
   }
   if (!addon.kubectl) return;

@@ -4,9 +4,14 @@ import { type MapTree, mapTree, type Origin, type Tree } from '../tree.js';
 import { checkKeyIsSafe, TOO_DEEP } from './size.js';
 import { readYaml } from './yaml.js';
 
-/** One `--set KEY.PATH=VALUE`. The value is text, unless it opens with a bracket or a quote. */
-export function setLayer(setting: string, cwd: string, faults: Fault[]): MapTree {
-  const origin: Origin = { source: '--set', folder: cwd };
+/** `KEY.PATH=VALUE` from `--set`, or from `--set-string`, whose value is never YAML. */
+export type Setting = string | { literal: string };
+
+/** The value of a `--set` is text too, unless it opens with a bracket or a quote. */
+export function setLayer(given: Setting, cwd: string, faults: Fault[]): MapTree {
+  const literal = typeof given !== 'string';
+  const setting = literal ? given.literal : given;
+  const origin: Origin = { source: literal ? '--set-string' : '--set', folder: cwd };
   const [, key = '', text = ''] = /^([^=]*)=(.*)$/s.exec(setting) ?? [];
   const path = splitKey(key.trim());
   if (path.includes('')) {
@@ -19,10 +24,14 @@ export function setLayer(setting: string, cwd: string, faults: Fault[]): MapTree
   if (path.length > LIMITS.depth) throw new Unreadable(origin, TOO_DEEP);
   for (const step of path) checkKeyIsSafe(step, origin);
 
-  let value: Tree = { kind: 'scalar', origin, value: text, written: 'plain' };
-  if (/^[[{"']/.test(text)) {
-    const within = { ...origin, source: `--set ${key}` };
-    value = readYaml({ text, lossy: false }, within, faults) ?? value;
+  let value: Tree = { kind: 'scalar', origin, value: text, written: literal ? 'quoted' : 'plain' };
+  if (!literal && /^[[{"']/.test(text)) {
+    try {
+      value = readYaml({ text, lossy: false }, { ...origin, source: `--set ${key}` }, faults) ?? value;
+    } catch (thrown) {
+      if (thrown instanceof Unreadable) thrown.fault.message += ' For text as it is, use --set-string.';
+      throw thrown;
+    }
   }
   return path.reduceRight<Tree>((inner, step) => mapTree(origin, [[step, inner]]), value) as MapTree;
 }

@@ -13,6 +13,10 @@ const SLIPS: [RegExp, string][] = [
   [/^```/, 'A Markdown fence was pasted with the config. Remove the ``` lines.'],
   [ODD_GAP, 'A no-break or other special space stands at the colon. Use a plain space.'],
   [ODD_INDENT, 'The line is indented with a no-break or other special space. Use plain spaces.'],
+  [
+    /[[{,] *([\w.-]+: +)?[\w.-]*\$\{/,
+    'A variable stands inside brackets, where YAML reserves { and }. Put the value in quotes.',
+  ],
   [/^\s*\/[/*]/, 'Neither YAML nor JSON has // or /* comments. Start a comment with #.'],
   [/^\s*[\w-]+:[^\s/]/, 'There is no space after the colon. Write key: value.'],
   [/^\s*[\w-]+ *= *\S/, 'A key is followed by "=". Write key: value.'],

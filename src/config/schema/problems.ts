@@ -2,11 +2,13 @@ import type * as z from 'zod';
 import type { Problem } from '../faults.js';
 import { isMap } from '../merge.js';
 import { slipInsteadOfMap } from '../read/syntax.js';
-import { likeliest, oneOf } from '../suggest.js';
+import { byLikeness, likeliest, oneOf } from '../suggest.js';
 import type { Path } from '../tree.js';
 import { POOL_KEYS } from './pool.js';
 
 type Issue = z.core.$ZodIssue;
+
+const MOST_KEYS_LISTED = 5;
 
 /** What gcloud, Terraform and GKE's API call our keys. */
 const OTHER_NAMES: Record<string, string[]> = {
@@ -27,6 +29,8 @@ const OTHER_NAMES: Record<string, string[]> = {
   min: ['minNodes', 'minNodeCount'],
   max: ['maxNodes', 'maxNodeCount'],
   after: ['dependsOn', 'needs'],
+  valuesFiles: ['valueFiles', 'valuesFrom'],
+  manifest: ['url', 'file', 'path'],
   linuxConfig: ['linuxNodeConfig'],
   hugepageConfig: ['hugepages'],
 };
@@ -76,7 +80,12 @@ function unknownKey(path: Path, known: string[]): string {
     return 'is a setting of a pool. Move it under pools.default-pool, or under another pool.';
   }
   const spellingsOf = (name: string): string[] => [name, ...(OTHER_NAMES[name] ?? [])];
-  const spelling = likeliest(key, known.flatMap(spellingsOf));
-  const meant = known.find((name) => spelling && spellingsOf(name).includes(spelling));
-  return `is not a known key. ${meant ? `Did you mean ${meant}?` : `Here you can set ${oneOf(known)}.`}`;
+  const spellings = known.flatMap(spellingsOf);
+  const keysSpelt = (spelling = ''): string[] => known.filter((name) => spellingsOf(name).includes(spelling));
+  const [meant] = keysSpelt(likeliest(key, spellings));
+  if (meant) return `is not a known key. Did you mean ${meant}?`;
+  if (known.length <= MOST_KEYS_LISTED) return `is not a known key. Here you can set ${oneOf(known)}.`;
+  const nearest = [...new Set(byLikeness(key, spellings).flatMap(keysSpelt))].slice(0, 3);
+  const flags = known.includes('gcloudFlags') ? ' A gcloud flag that has no key goes in gcloudFlags.' : '';
+  return `is not a known key. The nearest are ${nearest.join(', ')}.${flags}`;
 }
