@@ -23,6 +23,11 @@ export function parseDuration(text: string): number {
     throw refuse('has no unit', `Write ${written}s, ${written}m or ${written}h.`);
   }
 
+  // After hours, as in 1H30M, it can only be minutes.
+  const months = /^[^hH]*?([\d.]+) *M(?![a-zA-Z])/.exec(text)?.[1];
+  if (months)
+    throw refuse('could be minutes or months', `Write ${months}m for minutes, or give days, as in 30d.`);
+
   let total = 0;
   let read = 0;
   for (const [part, amount, spelling = ''] of written.matchAll(PART)) {

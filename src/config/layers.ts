@@ -26,7 +26,9 @@ function merge(base: Tree | undefined, over: Tree, path: Path): Tree {
   for (const key of supersededKeys(over, path)) merged.entries.delete(key);
   if (path[0] === 'addons' && path.length === 2) leaveRepository(merged, over.entries.get('chart'));
   for (const [key, value] of over.entries) {
-    merged.entries.set(key, merge(merged.entries.get(key), value, [...path, key]));
+    // A member of a group is a config of its own.
+    const inner = path.length === 1 && path[0] === 'clusters' ? [] : [...path, key];
+    merged.entries.set(key, merge(merged.entries.get(key), value, inner));
   }
   return merged;
 }

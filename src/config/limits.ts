@@ -7,4 +7,6 @@ export const LIMITS = {
   characters: 8 * 1024 * 1024,
   pools: 200,
   addons: 200,
+  firewall: 50,
+  clusters: 20,
 };

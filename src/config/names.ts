@@ -3,6 +3,7 @@ import { GketestError } from '../errors.js';
 
 const GKE_NAME = /^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/;
 const NAME_LENGTH = 40;
+const SHORT_LENGTH = 30;
 const LABEL_LENGTH = 63;
 // Old projects carry their domain: example.com:my-project.
 const PROJECT = /^([a-z0-9][-a-z0-9.]{0,100}:)?[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
@@ -46,6 +47,13 @@ export function checkPoolName(text: string): void {
   if (GKE_NAME.test(text)) return;
   const rule = `Use up to ${NAME_LENGTH} lower-case letters, digits and dashes, starting with a letter`;
   throw refusal(text, 'a pool name', `${rule}, such as ${stemOf(text, NAME_LENGTH) || 'workers'}.`);
+}
+
+/** For the name of a stock, a member or a firewall rule, which becomes part of other names. */
+export function checkShortName(text: string): void {
+  if (GKE_NAME.test(text) && text.length <= SHORT_LENGTH) return;
+  const rule = `Use up to ${SHORT_LENGTH} lower-case letters, digits and dashes, starting with a letter`;
+  throw refusal(text, 'a valid name', `${rule}, such as ${stemOf(text, SHORT_LENGTH) || 'e2e'}.`);
 }
 
 function refusal(text: string, what: string, hint: string): GketestError {

@@ -10,6 +10,10 @@ export function effectivePool(config: Config, name: string): PoolConfig {
   if (config.metadata) pool.metadata = { ...config.metadata, ...pool.metadata };
   if (config.containerd) pool.containerd = mergeSettings(config.containerd, pool.containerd);
   if (config.imageStreaming !== undefined) pool.imageStreaming ??= config.imageStreaming;
+  if (config.serviceAccount) pool.serviceAccount ??= config.serviceAccount;
+  for (const key of ['tags', 'scopes'] as const) {
+    if (config[key]) pool[key] = [...new Set([...config[key], ...(pool[key] ?? [])])];
+  }
   return pool;
 }
 

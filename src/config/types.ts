@@ -10,7 +10,8 @@ export type Autoscaling = { min: number; max: number } | { totalMin: number; tot
 export type Settings = { [key: string]: unknown };
 
 export interface LocalSsds {
-  count: number;
+  /** Absent for a machine type that comes with a fixed number. */
+  count?: number;
   mode: 'block' | 'ephemeral' | 'scsi';
 }
 
@@ -18,6 +19,24 @@ export interface Accelerator {
   type: string;
   count: number;
   driverVersion?: 'default' | 'latest' | 'disabled';
+  /** Lets up to `maxClients` containers use each GPU. */
+  sharing?: { strategy: 'time-sharing' | 'mps'; maxClients: number };
+  /** Splits each GPU, as in `1g.5gb`. */
+  partitionSize?: string;
+}
+
+export interface Stock {
+  name: string;
+  size: number;
+  /** A duration. */
+  maxAge: string;
+}
+
+export interface FirewallRule {
+  /** Each is as gcloud's `--allow` takes it: `tcp:443`, `udp:7000-8000`, `icmp`. `all` stands alone. */
+  allow: string[];
+  /** Each is an IPv4 CIDR, or `clusters`: the node tags and pod ranges of this config's clusters. */
+  from: string[];
 }
 
 export interface RateLimit {
@@ -55,6 +74,13 @@ export interface PoolConfig {
   bootstrap?: string;
   allowedPods?: (string | Record<string, string>)[];
   surge?: number | 'all';
+  /** Network tags, beside the cluster's. */
+  tags?: string[];
+  /** OAuth scopes or gcloud's aliases for them, beside the cluster's. */
+  scopes?: string[];
+  serviceAccount?: string;
+  /** `1.33`, `1.33.5` or `1.33.5-gke.1200`. */
+  version?: string;
 }
 
 interface AddonBase {
@@ -94,6 +120,9 @@ export interface Config {
   location?: string | string[];
   /** A duration: how long to try one location of a list before moving to the next. */
   attemptTimeout?: string;
+  /** A duration, or `none`: how long to keep going round the locations after a stockout or a quota. */
+  waitForCapacity?: string;
+  autopilot?: boolean;
   nodeLocations?: string[];
   /** `1.33`, `1.33.5`, `1.33.5-gke.1200`, `latest`, `default` or `oldest`. */
   version?: string;
@@ -116,7 +145,34 @@ export interface Config {
   imageStreaming?: boolean;
   containerd?: Settings;
   autoProvisioning?: { maxCpu: number; maxMemoryGb: number } | false;
-  /** Always holds `default-pool`. */
+  workloadIdentity?: boolean;
+  privateNodes?: boolean;
+  /** CIDRs. An empty list lets every address in. */
+  authorizedNetworks?: string[];
+  dataplaneV2?: boolean;
+  gatewayApi?: boolean;
+  /** `internal` and `external` say what IPv6 addresses a subnet that is made for the cluster gets. */
+  dualStack?: boolean | 'internal' | 'external';
+  /** By gcloud's names, such as `NodeLocalDNS`. */
+  gkeAddons?: Record<string, boolean>;
+  telemetry?: boolean;
+  tags?: string[];
+  scopes?: string[];
+  /** Always holds `default-pool`, which is empty on Autopilot. */
   pools: Record<string, PoolConfig>;
   addons?: Record<string, Addon>;
+  firewall?: Record<string, FirewallRule>;
+  stock?: Stock;
+  /** The members of a group, each with the keys in which it differs from the rest of the config. */
+  clusters?: Record<string, Member>;
+}
+
+export interface Member
+  extends Omit<
+    Config,
+    'name' | 'project' | 'gcloudTrack' | 'stock' | 'clusters' | 'pools' | 'addons' | 'firewall'
+  > {
+  pools?: Record<string, PoolConfig | false>;
+  addons?: Record<string, Addon | false>;
+  firewall?: Record<string, FirewallRule | false>;
 }

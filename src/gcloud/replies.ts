@@ -17,6 +17,7 @@ const nodeConfig = z.object({
   diskSizeGb: count,
   serviceAccount: text,
   oauthScopes: z.array(z.string()).optional(),
+  tags: z.array(z.string()).optional(),
   spot: flag,
   localSsdCount: count,
   localNvmeSsdBlockConfig: ssds,
@@ -71,6 +72,8 @@ export const clusterReply = z.object({
   createTime: text,
   currentMasterVersion: z.string().default(''),
   resourceLabels: z.record(z.string(), z.string()).default({}),
+  /** A Standard cluster has it too, empty. */
+  autopilot: toggle,
   releaseChannel: z.object({ channel: text }).optional(),
   network: text,
   subnetwork: text,

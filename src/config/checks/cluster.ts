@@ -20,6 +20,13 @@ export function* labelProblems({
   yield { path: ['labels'], message: `${cause} Remove ${excess}.` };
 }
 
+export function* stockProblems({ stock, waitFor }: Config): Iterable<Problem> {
+  if (!stock || waitFor !== 'none') return;
+  const cause =
+    'cannot go with waitFor: none, since a cluster is claimed and checked through its Kubernetes API.';
+  yield { path: ['stock'], message: `${cause} Remove one of them.` };
+}
+
 export function* streamingProblems(config: Config): Iterable<Problem> {
   for (const name of Object.keys(config.pools)) {
     const { imageStreaming, imageType } = effectivePool(config, name);

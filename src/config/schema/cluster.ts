@@ -1,20 +1,22 @@
-import { isIPv4 } from 'node:net';
-import type * as z from 'zod';
+import * as z from 'zod';
 import { refuse } from '../faults.js';
-import { checkPoolName, clusterName, labelValue } from '../names.js';
+import { checkPoolName, checkShortName, clusterName, labelValue } from '../names.js';
 import {
   GCLOUD_TRACKS,
   locationOrList,
   numberOf,
+  readChoice,
   readGigabytes,
   readLocations,
   readProject,
+  truthOf,
 } from '../spellings.js';
 import { normaliseVersion } from '../version.js';
 import { addon, checkAddonName } from './addon.js';
-import { duration, metadata, nodeLocations, readDuration } from './common.js';
+import { duration, metadata, nodeLocations, readDuration, scopes, serviceAccount, tags } from './common.js';
 import { containerd } from './containerd.js';
 import { gcloudFlags } from './gcloud-flags.js';
+import { cidr, firewallRule, ipRange } from './network.js';
 import { pool } from './pool.js';
 import {
   boolean,
@@ -41,21 +43,6 @@ const name = scalar(
   { type: ['string', 'number'] },
 );
 
-const ipRange = scalar(
-  (written) => {
-    const [, address = '', bits] = /^(?:([\d.]*)\/)?(\d{1,2})$/.exec(written.trim()) ?? [];
-    const size = Number(bits);
-    if (!(size >= 8 && size <= 29) || (address !== '' && !isIPv4(address))) {
-      refuse(
-        `${JSON.stringify(written)} is not a range.`,
-        'Write a size from /8 to /29, or a CIDR like 10.8.0.0/21.',
-      );
-    }
-    return `${address}/${size}`;
-  },
-  { type: ['string', 'integer'], examples: ['/21', '10.8.0.0/21'] },
-);
-
 const callsPerSecond = scalar(
   (written) => {
     const rate = numberOf(written);
@@ -73,6 +60,25 @@ const autoProvisioning = section(
   ['maxCpu', 'maxMemoryGb'],
 );
 
+const stock = section(
+  {
+    name: scalar((written) => {
+      checkShortName(written);
+      return written;
+    }),
+    size: integer(0, 100),
+    maxAge: duration,
+  },
+  ['name'],
+).transform(({ name, size = 1, maxAge = '6h' }) => ({ name, size, maxAge }));
+
+const GKE_ADDONS = `HttpLoadBalancing HorizontalPodAutoscaling NetworkPolicy NodeLocalDNS ConfigConnector
+GcePersistentDiskCsiDriver GcpFilestoreCsiDriver GcsFuseCsiDriver BackupRestore StatefulHA ParallelstoreCsiDriver
+HighScaleCheckpointing LustreCsiDriver RayOperator`.split(/\s/);
+
+/** It is checked once it has been laid over the rest. */
+const member = z.looseObject({}).meta({ allOf: [{ $ref: '#' }] });
+
 export const cluster = section({
   preset: text.describe('A preset that this file extends.'),
   name: name.describe("The cluster's name. One that GKE would refuse is made valid."),
@@ -81,6 +87,11 @@ export const cluster = section({
     .transform((locations) => locationOrList(locations.flat()))
     .describe('A zone or region. A list is tried in order on a stockout.'),
   attemptTimeout: duration.describe('How long to try one location of a list.'),
+  waitForCapacity: scalar((time) => (/^none$/i.test(time.trim()) ? 'none' : readDuration(time)), {
+    type: 'string',
+    examples: ['20m', 'none'],
+  }).describe('How long to keep going round the locations after a stockout or a quota. Default: none.'),
+  autopilot: boolean.describe('Make an Autopilot cluster, whose nodes GKE manages.'),
   nodeLocations: nodeLocations.describe('The zones of the nodes.'),
   version: scalar(normaliseVersion, {
     type: ['string', 'number'],
@@ -98,11 +109,7 @@ export const cluster = section({
     'Sizes or CIDRs. `nodes` makes a subnet for this cluster.',
   ),
   endpoint: choice(['public', 'internal', 'dns']).describe('How kubectl reaches the control plane.'),
-  serviceAccount: formed(
-    /^(default|[a-z0-9][\w.+-]*@[a-z0-9][-a-z0-9.]*)$/i,
-    "a service account's address",
-    'nodes@my-project.iam.gserviceaccount.com',
-  ).describe("The nodes' service account, for every pool."),
+  serviceAccount: serviceAccount.describe("The nodes' service account, for every pool."),
   ttl: scalar((ttl) => (/^never$/i.test(ttl.trim()) ? 'never' : readDuration(ttl)), {
     type: 'string',
     examples: ['12h', '2d', 'never'],
@@ -123,6 +130,20 @@ export const cluster = section({
     autoProvisioning,
     'Give its limits, like {maxCpu: 64, maxMemoryGb: 256}.',
   ).describe('Let GKE add pools, within these limits for the whole cluster.'),
+  workloadIdentity: boolean.describe("Use the project's workload pool."),
+  privateNodes: boolean.describe('Nodes have no public address.'),
+  authorizedNetworks: list(cidr).describe('The ranges that may reach the control plane.'),
+  dataplaneV2: boolean.describe("Use GKE's eBPF data plane."),
+  gatewayApi: boolean.describe("Install the Gateway API's standard channel."),
+  dualStack: scalar((value) => truthOf(value) ?? readChoice(value, ['internal', 'external'] as const), {
+    enum: [true, false, 'internal', 'external'],
+  }).describe('IPv4 and IPv6. A word says what addresses a new subnet gets.'),
+  gkeAddons: section(Object.fromEntries(GKE_ADDONS.map((name) => [name, boolean]))).describe(
+    "GKE's own add-ons, on or off. Only those named change.",
+  ),
+  telemetry: boolean.describe('false turns off logging, monitoring and managed Prometheus.'),
+  tags: tags.describe('Network tags on the nodes of every pool.'),
+  scopes: scopes.describe('OAuth scopes of the nodes of every pool.'),
   pools: dictionary(checkPoolName, orFalse(pool, 'Give its settings, like {nodes: 3}.').optional()).describe(
     'Node pools by name. default-pool is always there. false drops one that an earlier layer has.',
   ),
@@ -130,6 +151,17 @@ export const cluster = section({
     checkAddonName,
     orFalse(addon, 'Say what it installs, like {manifest: ./crds.yaml}.').optional(),
   ).describe('What to install, by name. false drops one that an earlier layer has.'),
+  firewall: dictionary(
+    checkShortName,
+    orFalse(firewallRule, 'Write it like {allow: [tcp:443], from: [203.0.113.0/24]}.'),
+  ).describe('Firewall rules by name, which end with the cluster.'),
+  stock: orFalse(stock, 'Write it like {name: e2e, size: 3}.').describe(
+    'The stock of warm clusters to take from.',
+  ),
+  clusters: dictionary(
+    checkShortName,
+    orFalse(member, 'Write it like {location: us-east1-b}.').optional(),
+  ).describe('Several clusters, by name. Each is laid over the rest of the config.'),
 });
 
 /** A config in which each value is right by itself. */

@@ -4,7 +4,7 @@ import { formatDuration, parseDuration } from '../duration.js';
 import { refuse } from '../faults.js';
 import { isZone } from '../location.js';
 import { readLocations } from '../spellings.js';
-import { argument, dictionary, list, scalar, section, text } from './shapes.js';
+import { argument, dictionary, formed, list, scalar, section, text } from './shapes.js';
 
 const RESERVED_METADATA = [
   'cluster-location',
@@ -41,6 +41,16 @@ export const nodeLocations = list(
     return region ? refuse(`${region} is a region.`, `Name its zones, like ${region}-b.`) : zones;
   }),
 ).transform((zones) => (zones.length > 0 ? [...new Set(zones.flat())] : undefined));
+
+export const serviceAccount = formed(
+  /^(default|[a-z0-9][\w.+-]*@[a-z0-9][-a-z0-9.]*)$/i,
+  "a service account's address",
+  'nodes@my-project.iam.gserviceaccount.com',
+);
+
+export const tags = list(formed(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/, 'a network tag', 'game-server'));
+
+export const scopes = list(formed(/^(https:\/\/[\w./-]+|[a-z][-a-z]*)$/, 'a scope', 'cloud-platform'));
 
 export const metadata = dictionary(checkMetadataKey, z.union([text, section({ file: argument }, ['file'])]));
 

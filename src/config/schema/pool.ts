@@ -4,7 +4,8 @@ import { isLabelKey, isLabelValue, LABEL_RULE } from '../kubernetes-label.js';
 import { numberOf, readGigabytes } from '../spellings.js';
 import { parseTaint } from '../taint.js';
 import type { Autoscaling, LocalSsds } from '../types.js';
-import { metadata, nodeLocations } from './common.js';
+import { normaliseVersion } from '../version.js';
+import { metadata, nodeLocations, scopes, serviceAccount, tags } from './common.js';
 import { containerd } from './containerd.js';
 import { gcloudFlags } from './gcloud-flags.js';
 import {
@@ -27,7 +28,7 @@ const nodeCount = integer(0, 65_000);
 const ssdCount = integer(0, 64);
 
 const localSsds = z
-  .union([ssdCount, section({ count: ssdCount, mode: choice(['block', 'ephemeral', 'scsi']) }, ['count'])])
+  .union([ssdCount, section({ count: ssdCount, mode: choice(['block', 'ephemeral', 'scsi']) })])
   .transform((given): LocalSsds => {
     const { count, mode = 'block' } = typeof given === 'number' ? { count: given } : given;
     return { count, mode };
@@ -88,9 +89,13 @@ const accelerator = section(
     type: formed(GOOGLE_NAME, 'an accelerator type', 'nvidia-l4'),
     count: integer(1, 64),
     driverVersion: choice(['default', 'latest', 'disabled']),
+    sharing: section({ strategy: choice(['time-sharing', 'mps']), maxClients: integer(2, 48) }, [
+      'maxClients',
+    ]).transform(({ strategy = 'time-sharing', maxClients }) => ({ strategy, maxClients })),
+    partitionSize: formed(/^\dg\.\d{1,3}gb$/i, 'a partition size', '1g.5gb'),
   },
   ['type'],
-).transform(({ type, count = 1, driverVersion }) => ({ type, count, driverVersion }));
+).transform(({ type, count = 1, ...rest }) => ({ type, count, ...rest }));
 
 const surge = scalar(
   (value): number | 'all' => {
@@ -100,6 +105,16 @@ const surge = scalar(
     return refuse(`${JSON.stringify(value)} is not a surge.`, `Write 1 to ${MOST_SURGE}, or all.`);
   },
   { anyOf: [{ type: 'integer', minimum: 1, maximum: MOST_SURGE }, { const: 'all' }] },
+);
+
+const version = scalar(
+  (written) => {
+    const tidy = normaliseVersion(written);
+    return /^\d/.test(tidy)
+      ? tidy
+      : refuse(`${tidy} is only for the cluster.`, 'Write a version, like 1.35.');
+  },
+  { type: ['string', 'number'] },
 );
 
 const keys = {
@@ -127,6 +142,10 @@ const keys = {
   bootstrap: argument.describe('A script or folder that runs on each node.'),
   allowedPods: list(allowedPod).describe('Label sets, or label keys, of the pods that `check` accepts here.'),
   surge: surge.describe('How many nodes are upgraded at once.'),
+  tags: tags.describe("Network tags, beside the cluster's."),
+  scopes: scopes.describe("OAuth scopes, beside the cluster's."),
+  serviceAccount: serviceAccount.describe("Overrides the cluster's."),
+  version: version.describe("The nodes' version. Default: the control plane's."),
 };
 
 export const POOL_KEYS = Object.keys(keys);

@@ -40,8 +40,7 @@ export function poolDifferences(wanted: WantedPool, pool: Pool, perZone: number[
   compare('spot', 'new-pool', config.spot ?? false, wanted.spot);
   compare('serviceAccount', 'new-pool', config.serviceAccount ?? 'default', wanted.serviceAccount);
   const ssds = localSsdsOf(pool);
-  if (ssds.count > 0 || wanted.localSsds?.count)
-    compareWhole('localSsds', 'new-pool', ssds, wanted.localSsds);
+  if (ssds.count || wanted.localSsds?.count) compareWhole('localSsds', 'new-pool', ssds, wanted.localSsds);
   const [gpus, wantedGpus] = [acceleratorOf(pool), wanted.accelerator];
   const sameCards = gpus?.type === wantedGpus?.type && gpus?.count === wantedGpus?.count;
   compare(
