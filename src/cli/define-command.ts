@@ -1,6 +1,7 @@
 import type { Command, Option } from 'commander';
 import { GketestError } from '../errors.js';
 import { splitAtDashes } from './arguments.js';
+import { addExamples } from './help.js';
 import { commonOptions, type Flags } from './options.js';
 import { runSession, type Session, type SessionSettings } from './session.js';
 
@@ -21,17 +22,13 @@ export interface CommandDefinition<F extends Flags> extends Help, SessionSetting
   action: (session: Session<F>, ...operands: string[]) => Promise<void>;
 }
 
-export function examplesText(examples: string[]): string {
-  return `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`;
-}
-
 /** Adds a command that only holds others, such as `node`. */
 export function defineGroup(parent: Command, { usage, summary, description, examples }: Help): Command {
-  return parent
+  const command = parent
     .command(usage)
     .summary(summary)
-    .description(description ?? `${summary.replace(/^./, (first) => first.toUpperCase())}.`)
-    .addHelpText('after', examplesText(examples));
+    .description(description ?? `${summary.replace(/^./, (first) => first.toUpperCase())}.`);
+  return addExamples(command, examples);
 }
 
 /** Adds a command. Its action reports through the session and throws on failure. */

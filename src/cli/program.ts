@@ -3,11 +3,10 @@ import { Command, CommanderError } from 'commander';
 import { packageFile } from '../package-files.js';
 import { commandFirst, splitAtDashes } from './arguments.js';
 import { COMMANDS } from './commands.js';
-import { examplesText } from './define-command.js';
 import { exitCodeFor } from './exit-codes.js';
+import { addExamples, HELP_FORMAT } from './help.js';
 import { printFailure } from './output/failure.js';
 import { printJson } from './output/streams.js';
-import { usageError } from './usage-error.js';
 
 const EXAMPLES = [
   'gketest --sandbox deploy demo          # offline: no project, no login',
@@ -26,17 +25,10 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => {} })
-    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${operands(command)}`.trim() })
-    .addHelpText(
-      'after',
-      `\nA command's options may come before or after its name.\n${examplesText(EXAMPLES)}`,
-    );
+    .configureHelp(HELP_FORMAT);
+  addExamples(program, EXAMPLES, "A command's options may come before or after its name.");
   for (const register of COMMANDS) register(program);
   return program;
-}
-
-function operands(command: Command): string {
-  return command.usage().replace(/\[options\] ?/, '');
 }
 
 /** Runs one command line, and leaves its outcome in `process.exitCode`. */
@@ -47,7 +39,8 @@ export async function runProgram(argv: string[]): Promise<void> {
     await program.parseAsync(args, { from: 'user' });
   } catch (thrown) {
     if (thrown instanceof CommanderError && thrown.exitCode === 0) return;
-    const error = thrown instanceof CommanderError ? usageError(thrown, command) : thrown;
+    const { usageError } = await import('./usage-error.js');
+    const error = thrown instanceof CommanderError ? usageError(thrown, command, args) : thrown;
     const failure = printFailure(error, { verbose: false });
     if (splitAtDashes(argv).own.includes('--json')) printJson({ error: failure });
     process.exitCode = exitCodeFor(failure.code);

@@ -15,7 +15,7 @@ export interface ClusterRecord {
   mergedInto?: string[] | undefined;
 }
 
-export function clustersFolder(site: Site): string {
+export function clustersFolder(site: Pick<Site, 'home'>): string {
   return join(site.home, 'clusters');
 }
 
@@ -40,13 +40,16 @@ export function rateLimitOf(site: Site, ref: ClusterRef): RateLimit {
   return { ...DEFAULTS.rateLimit, ...readClusterRecord(site, ref).rateLimit };
 }
 
-/** The clusters of that name which have a private kubeconfig. */
-export async function knownClusters(site: Site, name: string): Promise<ClusterRef[]> {
+/** The clusters which have a private kubeconfig. */
+export function localClusters(site: Pick<Site, 'home'>): ClusterRef[] {
   return namesIn(clustersFolder(site))
-    .filter((folder) => folder.endsWith(`_${name}`))
+    .filter((folder) => existsSync(join(clustersFolder(site), folder, 'kubeconfig')))
     .map((folder) => {
-      const [project = '', location = ''] = folder.split('_').map(decodeURIComponent);
+      const [project = '', location = '', name = ''] = folder.split('_').map(decodeURIComponent);
       return { project, location, name };
-    })
-    .filter((ref) => existsSync(privateKubeconfig(site, ref)));
+    });
+}
+
+export async function knownClusters(site: Site, name: string): Promise<ClusterRef[]> {
+  return localClusters(site).filter((ref) => ref.name === name);
 }

@@ -92,6 +92,8 @@ test('a terminal has a live line with the elapsed time, and its cursor back afte
   expect(screen).toContain(hide);
   expect(screen.lastIndexOf(show)).toBeGreaterThan(screen.lastIndexOf(hide));
   expect(screen).not.toMatch(/\[\d+m/);
+  expect(screen).toMatch(/■ .*\sinterrupted\s+after/);
+  expect(screen).not.toContain('✖');
   expect(screen).toMatch(/gketest .*destroy slow/);
   expect(exitCode).toBe(130);
 });

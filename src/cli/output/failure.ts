@@ -2,6 +2,7 @@ import { type ErrorCode, GketestError, toGketestError } from '../../errors.js';
 import { paint } from './colour.js';
 import { printable } from './printable.js';
 import { printLine } from './streams.js';
+import { columnsOf, wrap } from './wrap.js';
 
 /** The `error` of the JSON output. */
 export interface Failure {
@@ -19,8 +20,8 @@ export function failureOf(thrown: unknown): Failure {
 export function printFailure(thrown: unknown, { verbose }: { verbose?: boolean }): Failure {
   const failure = failureOf(thrown);
   const label = failure.code === 'interrupted' ? '' : `${paint('red', 'Error:')} `;
-  printLine(`${label}${printable(failure.message)}`);
-  if (failure.hint) printLine(printable(failure.hint));
+  const text = [failure.message, ...(failure.hint ? [failure.hint] : [])].map(printable).join('\n');
+  printLine(wrap(label + text, columnsOf(process.stderr)));
   if (failure.code === 'failed' && thrown instanceof Error && !(thrown instanceof GketestError)) {
     printLine(
       verbose ? printable(thrown.stack ?? '') : 'This was unexpected. --verbose shows where it arose.',

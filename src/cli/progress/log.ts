@@ -1,7 +1,8 @@
 import type { GketestEvent } from '../../events.js';
-import { oneLine, printable } from '../output/printable.js';
 import { printLine } from '../output/streams.js';
+import { columnsOf, wrap } from '../output/wrap.js';
 import { elapsed } from '../render/time.js';
+import { outcomeOf, textOf } from './event-text.js';
 import type { Reporter } from './reporter.js';
 import { type RunningStep, RunningSteps, secondsRunning } from './running-steps.js';
 
@@ -12,15 +13,14 @@ const HEARTBEAT_STEPS = 5;
 function lineFor(event: GketestEvent): string | undefined {
   switch (event.type) {
     case 'step-start':
-      return `start   ${oneLine(event.description)}`;
+      return `start   ${textOf(event)}`;
     case 'step-end':
-      return `${event.outcome.padEnd(7)} ${oneLine(event.description)} (${elapsed(event.seconds)})`;
+      return `${outcomeOf(event).padEnd(7)} ${textOf(event)} (${elapsed(event.seconds)})`;
     case 'note':
-      return printable(event.message);
-    case 'warning':
-      return `Warning: ${printable(event.message)}`;
     case 'command-start':
-      return `$ ${printable(event.command)}`;
+      return textOf(event);
+    case 'warning':
+      return `Warning: ${textOf(event)}`;
     default:
       return undefined;
   }
@@ -34,7 +34,10 @@ function waitingLine(step: RunningStep): string {
 export function logReporter(write: (line: string) => void = printLine): Reporter {
   const steps = new RunningSteps();
   let heartbeat: NodeJS.Timeout | undefined;
-  const log = (line: string): void => write(`${new Date().toISOString().slice(11, 19)} ${line}`);
+  const log = (line: string): void => {
+    const time = `${new Date().toISOString().slice(11, 19)} `;
+    write(wrap(time + line, columnsOf(process.stderr), time.length));
+  };
   const beat = (): void => {
     for (const step of [...steps.values()].slice(0, HEARTBEAT_STEPS)) log(waitingLine(step));
     if (steps.size > HEARTBEAT_STEPS) log(`waiting and ${steps.size - HEARTBEAT_STEPS} more`);

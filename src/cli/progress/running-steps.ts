@@ -1,5 +1,6 @@
 import type { GketestEvent } from '../../events.js';
 import { oneLine } from '../output/printable.js';
+import { textOf } from './event-text.js';
 
 export interface RunningStep {
   description: string;
@@ -12,7 +13,7 @@ export interface RunningStep {
 export class RunningSteps extends Map<number, RunningStep> {
   record(event: GketestEvent): void {
     if (event.type === 'step-start') {
-      this.set(event.id, { description: oneLine(event.description), started: performance.now() });
+      this.set(event.id, { description: textOf(event), started: performance.now() });
     } else if (event.type === 'step-progress') {
       const step = this.get(event.id);
       if (step) step.detail = oneLine(event.detail);

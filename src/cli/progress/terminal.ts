@@ -1,25 +1,29 @@
 import type { GketestEvent } from '../../events.js';
 import { paint } from '../output/colour.js';
-import { oneLine, printable } from '../output/printable.js';
 import { printLine } from '../output/streams.js';
+import { wrap } from '../output/wrap.js';
 import { elapsed } from '../render/time.js';
 import { createSpinner } from '../spinner.js';
+import { outcomeOf, textOf } from './event-text.js';
 import { liveLines } from './live-lines.js';
 import type { Reporter } from './reporter.js';
 import { type RunningStep, RunningSteps } from './running-steps.js';
 
+const MARKS = { done: ['green', '✔'], failed: ['red', '✖'], interrupted: ['yellow', '■'] } as const;
+
 function lineFor(event: GketestEvent, verbose?: boolean): string | undefined {
   switch (event.type) {
     case 'step-end': {
-      const mark = event.outcome === 'done' ? paint('green', '✔') : paint('red', '✖');
-      return `${mark} ${oneLine(event.description)} ${paint('dim', elapsed(event.seconds))}`;
+      const [colour, mark] = MARKS[outcomeOf(event)];
+      const time = `${event.interrupted ? 'interrupted after ' : ''}${elapsed(event.seconds)}`;
+      return `${paint(colour, mark)} ${textOf(event)} ${paint('dim', time)}`;
     }
     case 'note':
-      return printable(event.message);
+      return textOf(event);
     case 'warning':
-      return `${paint('yellow', 'Warning:')} ${printable(event.message)}`;
+      return `${paint('yellow', 'Warning:')} ${textOf(event)}`;
     case 'command-start':
-      return verbose ? paint('dim', `$ ${printable(event.command)}`) : undefined;
+      return verbose ? paint('dim', textOf(event)) : undefined;
     default:
       return undefined;
   }
@@ -47,7 +51,7 @@ export function terminalReporter({ verbose }: { verbose?: boolean }): Reporter {
       if (!busy) spinner.stop();
       // While it spins, ora makes room for whatever is written to the terminal.
       const line = lineFor(event, verbose);
-      if (line !== undefined) printLine(line);
+      if (line !== undefined) printLine(wrap(line, process.stderr.columns, 2));
       if (busy) spinner.start();
     },
     close: spinner.stop,

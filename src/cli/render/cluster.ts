@@ -37,7 +37,7 @@ export function poolTable(pools: PoolInfo[]): string {
     limitsText(pool.autoscaling),
     onOrOff(pool.imageStreaming),
   ];
-  return table([heading, ...pools.map(row)]);
+  return table([heading, ...pools.map(row)], { optional: ['ZONES', 'STREAMING', 'MACHINE'] });
 }
 
 function updatesText(pools: PoolInfo[]): string[] {
@@ -87,8 +87,8 @@ export function clusterTable(clusters: ClusterSummary[], now: number = Date.now(
     age(cluster.createdAt, now),
     timeLeft(cluster.expiresAt, now),
   ];
-  return table([
-    ['NAME', 'LOCATION', 'STATUS', 'VERSION', 'POOLS', 'OWNER', 'AGE', 'TIME LEFT'],
-    ...clusters.map(row),
-  ]);
+  return table(
+    [['NAME', 'LOCATION', 'STATUS', 'VERSION', 'POOLS', 'OWNER', 'AGE', 'TIME LEFT'], ...clusters.map(row)],
+    { optional: ['POOLS', 'VERSION', 'AGE'] },
+  );
 }

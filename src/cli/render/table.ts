@@ -1,13 +1,74 @@
 import { oneLine } from '../output/printable.js';
+import { columnsOf, wrap } from '../output/wrap.js';
 
-/** Lines up cells in columns, without borders, so that `awk` and `grep` work on it. */
-export function table(rows: string[][]): string {
+export interface TableOptions {
+  /** The headings of columns that a narrow terminal can do without, the least useful first. */
+  optional?: string[];
+  columns?: number;
+}
+
+const GAP = '  ';
+const NARROWEST_TEXT = 24;
+
+/**
+ * Lines up cells in columns, without borders, so that `awk` and `grep` work on it. A first row in
+ * capitals is the heading. Where a terminal is too narrow the table takes a narrower form; in a pipe it never does.
+ */
+export function table(rows: string[][], options: TableOptions = {}): string {
+  const { optional = [], columns = columnsOf(process.stdout) } = options;
   const cells = rows.map((row) => row.map(oneLine));
-  const widths: number[] = [];
-  for (const row of cells) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  const fits = (lines: string[]): boolean => lines.every(({ length }) => length <= columns);
+  const [heading = [], ...body] = cells;
+  if (fits(aligned(cells))) return aligned(cells).join('\n');
+  if (!heading.every((cell) => /^[A-Z][A-Z -]*$/.test(cell))) return wrapped(cells, columns);
+
+  const blank = heading.filter((_, at) => body.every((row) => /^(-|off|)$/.test(row[at] ?? '')));
+  const spare = [...blank, ...optional];
+  for (let count = 1; count <= spare.length; count++) {
+    const dropped = spare.slice(0, count).map((name) => heading.indexOf(name));
+    const lines = aligned(cells.map((row) => row.filter((_, at) => !dropped.includes(at))));
+    if (fits(lines)) return lines.join('\n');
   }
-  const line = (row: string[]): string =>
-    row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
-  return cells.map((row) => line(row).trimEnd()).join('\n');
+  return body.map((row) => record(heading, row, columns)).join('\n');
+}
+
+function aligned(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
+  }
+  return rows.map((row) =>
+    row
+      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+      .join(GAP)
+      .trimEnd(),
+  );
+}
+
+/** The last cell is text. It wraps in its column, or where that leaves too little room, goes below the others. */
+function wrapped(rows: string[][], columns: number): string {
+  const lines = aligned(rows).map((line, at) => {
+    const [text = '', ...others] = (rows[at] ?? []).toReversed();
+    const start = line.length - text.length;
+    if (line.length <= columns) return line;
+    const inColumn = wrap(' '.repeat(start) + text, columns);
+    const fits =
+      columns - start >= NARROWEST_TEXT && inColumn.split('\n').every(({ length }) => length <= columns);
+    if (fits) return line.slice(0, start) + inColumn.slice(start);
+    const lead = others.toReversed().filter(Boolean).join(GAP);
+    return [wrap(lead, columns, GAP.length), wrap(GAP + text, columns)].filter(Boolean).join('\n');
+  });
+  return lines.join('\n');
+}
+
+/** A row as its first cell, with the other cells named below it. */
+function record(heading: string[], [title = '', ...cells]: string[], columns: number): string {
+  const lines = [title];
+  for (const [at, cell] of cells.entries()) {
+    if (/^-?$/.test(cell)) continue;
+    const fact = `${GAP}${heading[at + 1]?.toLowerCase() ?? 'note'}: ${cell}`;
+    if (lines.length > 1 && `${lines.at(-1)}${fact}`.length <= columns) lines[lines.length - 1] += fact;
+    else lines.push(wrap(fact, columns, GAP.length));
+  }
+  return lines.join('\n');
 }

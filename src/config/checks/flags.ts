@@ -86,3 +86,13 @@ function objectionTo(flag: string, holder: Path, config: Config): string | undef
     find(POOL_KEYS, holder.length > 0 ? holder : ['pools', DEFAULT_POOL]);
   return key ? `is set by gketest. Use the key ${key} instead` : find(FORBIDDEN);
 }
+
+/** The key that stands for one of gcloud's flags. */
+export function keyForFlag(flag: string): string | undefined {
+  const [key] = [CLUSTER_KEYS, SHARED_KEYS, POOL_KEYS].flatMap((table) =>
+    Object.entries(table)
+      .filter(([, flags]) => flags.split(' ').includes(flag))
+      .map(([name]) => (table === POOL_KEYS ? `pools.${DEFAULT_POOL}.${name}` : name)),
+  );
+  return key;
+}

@@ -1,8 +1,10 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { logReporter } from '../../../src/cli/progress/log.js';
+import { GketestError } from '../../../src/errors.js';
+import { about, step } from '../../../src/events.js';
 
 beforeEach(() => void vi.useFakeTimers({ now: new Date('2027-01-05T18:00:00Z') }));
-afterEach(() => void vi.useRealTimers());
+afterEach(() => void vi.useRealTimers().unstubAllEnvs());
 
 test('a long wait has a heartbeat that says what is missing, and it ends with the step', () => {
   const lines: string[] = [];
@@ -30,4 +32,35 @@ test('thirty steps do not flood the log', () => {
   close();
   expect(lines.slice(30)).toHaveLength(6);
   expect(lines.at(-1)).toBe('18:00:30 waiting and 25 more');
+});
+
+test('lines name their cluster, and tell an interrupted step from a failed one', async () => {
+  const lines: string[] = [];
+  const { emit } = logReporter((line) => lines.push(line.slice(9)));
+  const ending = (cluster: string, code: 'failed' | 'interrupted') =>
+    step(about(cluster, emit), 'Create', async () => {
+      vi.advanceTimersByTime(cluster === 'east' ? 30_000 : 0);
+      throw new GketestError(code, 'No.');
+    });
+  await expect(ending('east', 'interrupted')).rejects.toThrow('No.');
+  await expect(ending('west', 'failed')).rejects.toThrow('No.');
+  about('west', emit)({ type: 'warning', message: 'Slow.' });
+  expect(lines).toEqual([
+    'start   [east] Create',
+    'waiting [east] Create (30s)',
+    'interrupted [east] Create (30s)',
+    'start   [west] Create',
+    'failed  [west] Create (0s)',
+    'Warning: [west] Slow.',
+  ]);
+});
+
+test('a long line goes on under its text', () => {
+  vi.stubEnv('COLUMNS', '30');
+  const lines: string[] = [];
+  logReporter((line) => lines.push(line)).emit({
+    type: 'note',
+    message: 'The nodes of this pool are recreated.',
+  });
+  expect(lines).toEqual(['18:00:00 The nodes of this\n         pool are recreated.']);
 });
