@@ -33,8 +33,8 @@ drop_inherited() {
   done
 }
 
-# Sets `identity` to all that decides whose token gcloud gives, and `key` to the file, if any,
-# that gcloud takes its credentials from.
+# Sets `identity` to all that decides whose token gcloud gives, `key` to the file, if any, that
+# gcloud takes its credentials from, and `key_file` to its credential_file_override.
 identify() {
   identity=''
   for name in CLOUDSDK_CONFIG CLOUDSDK_ACTIVE_CONFIG_NAME CLOUDSDK_CORE_ACCOUNT \
@@ -62,8 +62,9 @@ identify() {
       identity="$identity|$line"
     done <"$settings"
   fi
+  key_file=${CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE-$key_file}
   key=${CLOUDSDK_AUTH_ACCESS_TOKEN_FILE-$token_file}
-  key=${key:-${CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE-$key_file}}
+  key=${key:-$key_file}
 }
 
 # Reads the cache entry $1 into `credential`, if it is fresh and this identity's. An entry is three
@@ -80,8 +81,19 @@ answer() {
   exit 0
 }
 
+# Whether gcloud's error $1 will pass. It advises logging in for these too.
+is_passing() {
+  signs='temporarily.unavailable|(currently|service) unavailable|upstream connect error|database is locked'
+  signs=$signs'|unable to retrieve identity pool subject token|internal_failure|server_error'
+  signs=$signs'|(status|code|error|http)[^[:alnum:]_]{1,5}5[0-9][0-9]([^[:alnum:]_]|$)'
+  printf '%s\n' "$1" | grep -Eiq "$signs|network connectivity issues|max retries exceeded|connection (aborted|reset)"
+}
+
+# gketest reads these two sentences.
 fail() {
-  printf 'gketest: gcloud gave no token for kubectl.\n%s\n' "$1" >&2
+  problem='gcloud gave no token for kubectl'
+  is_passing "$1" && problem="the source of gcloud's tokens is away"
+  printf 'gketest: %s.\n%s\n' "$problem" "$1" >&2
   exit 1
 }
 
@@ -112,7 +124,7 @@ take_lock() {
       if [ ! -e "$holder" ]; then
         [ $((looks % 10)) -eq 0 ] && rmdir "$lock"
       elif [ $((now - began)) -ge 60 ] || ! is_running "${holder##*/}"; then
-        rm -f "$entry.${holder##*/}" "$entry.${holder##*/}.key"
+        rm -rf "$entry.${holder##*/}" "$entry.${holder##*/}".*
         rm "$holder" && rmdir "$lock"
       fi
     done 2>/dev/null
@@ -139,6 +151,25 @@ seconds_of() {
   echo $((days * 86400 + (1$4 - 100) * 3600 + (1$5 - 100) * 60 + 1$6 - 100))
 }
 
+# Prints gcloud's messages, then ">TOKEN EXPIRY". Given a key file, recent releases of config-helper
+# insist on an account and replace its stored login with the key. So they get a made-up account,
+# in a throwaway folder that shares the user's settings and token cache but not the logins.
+ask_gcloud() (
+  if [ -n "$key_file" ]; then
+    shadow=$(mktemp -d "$draft.XXXXXX" 2>/dev/null || mktemp -d) || exit
+    trap 'rm -rf "$shadow"' EXIT
+    trap 'exit 1' HUP INT TERM
+    case $folder in /*) ;; *) folder=$PWD/$folder ;; esac
+    for name in configurations active_config access_tokens.db gce; do
+      [ -e "$folder/$name" ] && ln -s "$folder/$name" "$shadow/$name"
+    done
+    export CLOUDSDK_CONFIG="$shadow" CLOUDSDK_CORE_ACCOUNT=key-file@gketest.invalid
+  fi
+  fields=$("$gcloud" config config-helper "$freshness" --quiet \
+    --format='value[separator=" "](credential.access_token,credential.token_expiry)' </dev/null) &&
+    printf '\n>%s' "$fields"
+)
+
 # Sets `credential`, and `until`: five minutes before expiry, or a quarter of a short life.
 fetch() {
   # shellcheck disable=SC2046
@@ -149,14 +180,17 @@ fetch() {
   # gcloud has a cache too, and must not answer from it with the token that is being replaced.
   freshness=--min-expiry=10m
   [ -n "$renew" ] && freshness=--force-auth-refresh
-  if ! reply=$({
-    fields=$("$gcloud" config config-helper "$freshness" --quiet \
-      --format='value[separator=" "](credential.access_token,credential.token_expiry)' </dev/null) &&
-      printf '\n>%s' "$fields"
-  } 2>&1); then
-    { printf '%s\n%s\n' "$(date +%s)" "$reply" >"$draft" && mv -f "$draft" "$entry.error"; } 2>/dev/null
-    fail "$reply"
-  fi
+  # A failing kubectl asks several times in a row, and one round of pauses is enough for it.
+  pause=1
+  { read -r failed <"$entry.error"; } 2>/dev/null && [ "$failed" -ge $((began - 3)) ] && pause=99
+  until reply=$(ask_gcloud 2>&1); do
+    if [ "$pause" -gt 8 ] || ! is_passing "$reply"; then
+      { printf '%s\n%s\n' "$(date +%s)" "$reply" >"$draft" && mv -f "$draft" "$entry.error"; } 2>/dev/null
+      fail "$reply"
+    fi
+    sleep "$pause"
+    pause=$((pause * 2))
+  done
   fields=${reply##*>}
   token=${fields%% *} expiry=${fields#* }
   case $token in

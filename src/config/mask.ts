@@ -1,8 +1,10 @@
 import { isMap } from './merge.js';
 
 const MASK = '***';
-const SECRET_KEY =
-  /passw(or)?d|passphrase|secret|token|credential|authorization|(api|access|private|license)[-_.]?key/i;
+/** A pattern for the words that mark a name as a secret's. */
+export const SECRET_WORD =
+  'passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|private|license)[-_.]?key';
+const SECRET_KEY = new RegExp(`${SECRET_WORD}|authorization`, 'i');
 /** Keys that only say where a secret is kept. */
 const REFERENCE_KEY = /^existing|(name|ref|uri|path|file|config|pullsecrets?)$/i;
 /** Maps whose keys are the user's names for things, whatever they look like. */
@@ -56,6 +58,6 @@ function replaceSecrets(root: unknown, replace: (secret: string) => string): unk
   return visit(root, '', false);
 }
 
-function looksSecret(key: unknown): boolean {
+export function looksSecret(key: unknown): boolean {
   return typeof key === 'string' && SECRET_KEY.test(key) && !REFERENCE_KEY.test(key);
 }

@@ -13,8 +13,14 @@ export type KubeErrorKind =
   | 'login'
   | 'other';
 
+// What config/credential-helper.sh says when it has no token, for good or for the moment.
+const NO_TOKEN = /gcloud gave no token for kubectl/;
+export const TOKEN_AWAY = /the source of gcloud's tokens is away/;
+
 // The first that matches wins. kubectl and helm exit 1 for everything, so there is only their text.
 const KINDS: [KubeErrorKind, RegExp][] = [
+  ['login', NO_TOKEN],
+  ['unreachable', TOKEN_AWAY],
   ['login', /getting credentials: /],
   ['unauthorized', /\(Unauthorized\)|must be logged in to the server|asked for the client to provide cred/],
   ['transient', /failed calling webhook/],
@@ -44,7 +50,7 @@ const CODES: Partial<Record<KubeErrorKind, ErrorCode>> = {
   forbidden: 'environment',
 };
 
-const LOG_IN = 'Check the account with `gcloud auth list`, or run `gcloud auth login`.';
+export const LOG_IN = 'Check the account with `gcloud auth list`, or run `gcloud auth login`.';
 const HINTS: Partial<Record<KubeErrorKind, string>> = {
   login: LOG_IN,
   unauthorized: LOG_IN,
@@ -52,18 +58,28 @@ const HINTS: Partial<Record<KubeErrorKind, string>> = {
   unreachable: 'Check that the cluster is running and that this machine can reach its endpoint.',
 };
 
+const REASON_LENGTH = 300;
+
 /** A failed kubectl or helm call. */
 export class KubeError extends GketestError {
   override name = 'KubeError';
   readonly kind: KubeErrorKind;
   readonly result: RunResult;
+  /** The program's own words in one line, with the address of a server that was not reached. */
+  readonly reason: string;
 
-  constructor(result: RunResult) {
+  constructor(result: RunResult, server?: string) {
     const kind = kindOf(result);
     const code = result.timedOut ? 'timeout' : (CODES[kind] ?? 'failed');
-    super(code, `${complaintOf(result)}\nThe command was: ${result.command}`, { hint: HINTS[kind] });
+    const said = complaintOf(result);
+    const tokenAway = TOKEN_AWAY.test(said);
+    const named = !server || said.includes(server.replace('https://', ''));
+    const address = kind !== 'unreachable' || tokenAway || named ? '' : ` (${server})`;
+    const hint = tokenAway ? 'The login may well be good: run the command again.' : HINTS[kind];
+    super(code, `${said}${address}\nThe command was: ${result.command}`, { hint });
     this.kind = kind;
     this.result = result;
+    this.reason = `${said.replace(/\s+/g, ' ').slice(0, REASON_LENGTH)}${address}`;
   }
 }
 
@@ -83,8 +99,9 @@ export function complaintOf({ stderr, timedOut, exitCode, signal }: RunResult): 
 const NO_CONNECTION =
   /connection to the server \S+ was refused|(Unable to connect to the server|failed to download openapi|cluster unreachable|unable to recognize).*dial tcp/i;
 
-/** True if the call did nothing, and its one complaint is that it could not connect. */
+/** True if the call did nothing, and its one complaint is that it could not connect, or get a token just now. */
 export function neverReached(result: RunResult): boolean {
-  const lines = complaintOf(result).split('\n');
-  return result.stdout === '' && lines.every((line) => NO_CONNECTION.test(line));
+  const complaint = complaintOf(result);
+  const unconnected = complaint.split('\n').every((line) => NO_CONNECTION.test(line));
+  return result.stdout === '' && (unconnected || TOKEN_AWAY.test(complaint));
 }

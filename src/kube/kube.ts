@@ -4,14 +4,13 @@ import { step } from '../events.js';
 import { describePauses, holdPause, insidePause } from '../process/pauses.js';
 import { type RunOptions, type RunResult, run } from '../process/run.js';
 import { withDeadline } from '../process/wait.js';
-import { clusterFolder, privateKubeconfig, rateLimitOf } from './cluster-folder.js';
+import { clusterFolder, privateKubeconfig, rateLimitOf, readClusterRecord } from './cluster-folder.js';
 import { commandFor, environmentFor, mayReadInput, mayStopHalfway, type Program } from './invocation.js';
-import { complaintOf, KubeError } from './kube-error.js';
+import { KubeError } from './kube-error.js';
 import { inLane } from './lanes.js';
-import { retryOwnCall, retryUserCall } from './retry.js';
+import { retryOwnCall, retryUserCall, withRenewal } from './retry.js';
 import { type ClusterRef, contextName, type Site } from './site.js';
 import { waitForGoodProbes } from './stability.js';
-import { renewToken } from './token-cache.js';
 
 export interface OwnCallOptions extends Pick<RunOptions, 'signal' | 'input' | 'secrets' | 'timeoutMs'> {
   /** The call is safe to repeat, so it is retried after any passing fault. */
@@ -36,6 +35,7 @@ export class Kube {
   readonly #site: Site;
   readonly #ref: ClusterRef;
   readonly #folder: string;
+  #lastProbe: KubeError | undefined;
 
   constructor(site: Site, ref: ClusterRef) {
     this.kubeconfig = privateKubeconfig(site, ref);
@@ -62,7 +62,23 @@ export class Kube {
 
   /** Whether the API is ready at this moment. */
   async probe(signal?: AbortSignal): Promise<boolean> {
-    return (await this.#probe(signal)) === undefined;
+    return (await this.whyNotReady(signal)) === undefined;
+  }
+
+  /** kubectl's words and the address, unless the API is ready. No wait cures a lost login, so that is thrown. */
+  async whyNotReady(signal?: AbortSignal): Promise<string | undefined> {
+    const attempt = (): Promise<RunResult> =>
+      this.#attempt('kubectl', PROBE, { signal, timeoutMs: READ_TIMEOUT_MS });
+    // A server that is starting refuses every token, and each new one costs a gcloud.
+    const renewed = this.#lastProbe?.kind === 'unauthorized';
+    const result = await (renewed ? attempt() : withRenewal(this.#site, signal, attempt));
+    this.#lastProbe = result.exitCode === 0 ? undefined : this.errorOf(result);
+    if (this.#lastProbe?.kind === 'login') throw this.#lastProbe;
+    return this.#lastProbe?.reason;
+  }
+
+  errorOf(result: RunResult): KubeError {
+    return new KubeError(result, readClusterRecord(this.#site, this.#ref).server);
   }
 
   /** A call of the user's: paced, and held by pauses. Resolves whatever its exit code. */
@@ -82,7 +98,7 @@ export class Kube {
       return pauses ? `the end of a pause on ${this.#ref.name}: ${pauses}` : `${program}'s turn in the queue`;
     };
     return withDeadline({ timeoutMs, signal, waitingFor }, (inner) =>
-      retryUserCall(site, { repeatable, signal: inner }, () => {
+      retryUserCall(site, { repeatable, passthrough, signal: inner }, () => {
         const call = (): Promise<RunResult> => {
           queued = false;
           return run(command, { ...shared, signal: inner });
@@ -111,35 +127,17 @@ export class Kube {
   waitUntilStable(options: Pick<RunOptions, 'signal' | 'timeoutMs'>): Promise<void> {
     const { signal, timeoutMs = STABLE_TIMEOUT_MS } = options;
     const { stableProbes } = rateLimitOf(this.#site, this.#ref);
-    let renewed = false;
     return step(this.#site.emit, 'Wait for a stable API', (progress) =>
-      waitForGoodProbes(
-        { name: this.#ref.name, stableProbes, timeoutMs, signal, progress },
-        async (inner) => {
-          let fault = await this.#probe(inner);
-          if (fault?.kind === 'unauthorized' && !renewed) {
-            renewed = true;
-            await renewToken(this.#site, inner);
-            fault = await this.#probe(inner);
-          }
-          return fault && complaintOf(fault.result).slice(0, 200).split('\n')[0];
-        },
+      waitForGoodProbes({ name: this.#ref.name, stableProbes, timeoutMs, signal, progress }, (inner) =>
+        this.whyNotReady(inner),
       ),
     );
-  }
-
-  /** No wait cures a lost login, so that is thrown. */
-  async #probe(signal: AbortSignal | undefined): Promise<KubeError | undefined> {
-    const result = await this.#attempt('kubectl', PROBE, { signal, timeoutMs: READ_TIMEOUT_MS });
-    const fault = result.exitCode === 0 ? undefined : new KubeError(result);
-    if (fault?.kind === 'login') throw fault;
-    return fault;
   }
 
   async #ownCall(program: Program, args: string[], options: OwnCallOptions): Promise<string> {
     const policy = { repeatable: options.retry ?? false, signal: options.signal };
     const result = await retryOwnCall(this.#site, policy, () => this.#attempt(program, args, options));
-    if (result.exitCode !== 0) throw new KubeError(result);
+    if (result.exitCode !== 0) throw this.errorOf(result);
     return result.stdout;
   }
 

@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
+import { GketestError } from '../errors.js';
 import { packageFile } from '../package-files.js';
 import { readText } from '../process/read-file.js';
 import { replaceFile } from '../process/replace-file.js';
 import { run } from '../process/run.js';
+import { LOG_IN, TOKEN_AWAY } from './kube-error.js';
 import type { Site } from './site.js';
 
 // Kubeconfigs refer to this name for good. A script that takes other arguments needs another name.
@@ -31,23 +33,40 @@ export function execEntry(site: Site, identity: Record<string, string> = {}): ob
   };
 }
 
+/** Throws, with gcloud's reason, if kubectl will get no token. It fills the cache, so it costs no extra gcloud. */
+export async function checkToken(site: Site, signal?: AbortSignal): Promise<void> {
+  const reason = await whyNoToken(site, signal);
+  if (reason === undefined || TOKEN_AWAY.test(reason)) return;
+  throw new GketestError('environment', reason.replace(/^gketest: /, ''), { hint: LOG_IN });
+}
+
+export function whyNoToken(site: Site, signal?: AbortSignal): Promise<string | undefined> {
+  return runHelper(site, [], signal);
+}
+
 /** Fills the cache ahead of the first kubectl call, which is also the one to report any failure. */
 export async function warmToken(site: Site, signal?: AbortSignal): Promise<void> {
   await runHelper(site, [], signal).catch(() => {});
 }
 
-/** Replaces a token that the server has refused, although it has not expired. */
-export async function renewToken(site: Site, signal?: AbortSignal): Promise<void> {
-  await runHelper(site, ['--renew'], signal);
+/** Replaces a token that the server has refused, although it has not expired. Gives the reason if it cannot. */
+export function renewToken(site: Site, signal?: AbortSignal): Promise<string | undefined> {
+  return runHelper(site, ['--renew'], signal);
 }
 
-async function runHelper(site: Site, flags: string[], signal: AbortSignal | undefined): Promise<void> {
+/** Gives the helper's complaint. One that was only slow has none. */
+async function runHelper(
+  site: Site,
+  flags: string[],
+  signal: AbortSignal | undefined,
+): Promise<string | undefined> {
   installHelper(site);
-  await run([SHELL, ...helperArguments(site, site.credentialEnv), ...flags], {
+  const { exitCode, stderr } = await run([SHELL, ...helperArguments(site, site.credentialEnv), ...flags], {
     env: { ...site.env, ...site.credentialEnv },
     signal,
     timeoutMs: REFRESH_TIMEOUT_MS,
   });
+  return exitCode ? stderr.trim() : undefined;
 }
 
 function helperArguments(site: Site, env: Record<string, string>): string[] {

@@ -1,5 +1,4 @@
 import { parseDuration } from '../config/duration.js';
-import { KubeError } from '../kube/kube-error.js';
 import type { RunResult } from '../process/run.js';
 import { call } from './environment.js';
 import type { Handle } from './handle.js';
@@ -18,10 +17,9 @@ export function toolCall(
   const undated = { ...environment, options: { ...environment.options, timeout: undefined } };
   return call(undated, { signal }, async (session) => {
     const timeoutMs = timeout === undefined ? undefined : parseDuration(timeout);
-    const result = await handle
-      .kube(session)
-      .userCall(program, args, { ...rest, signal: session.signal, timeoutMs });
-    if (reject && result.exitCode !== 0) throw new KubeError(result);
+    const kube = handle.kube(session);
+    const result = await kube.userCall(program, args, { ...rest, signal: session.signal, timeoutMs });
+    if (reject && result.exitCode !== 0) throw kube.errorOf(result);
     return result;
   });
 }

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Readable } from 'node:stream';
 import type { Emit } from '../events.js';
 import { endWithUs } from './end-with-us.js';
+import { masker } from './mask.js';
 import { shellLine } from './quote.js';
 import { errnoOf } from './read-file.js';
 import { startFailure } from './start-failure.js';
@@ -76,10 +77,11 @@ async function supervise(
   options: RunOptions,
 ): Promise<RunResult> {
   const { signal, emit, timeoutMs, secrets = [], onOutput } = options;
-  const shown = shellLine(command.map((word) => mask(word, secrets)));
+  const mask = masker(secrets);
+  const shown = shellLine(command.map(mask));
   const began = performance.now();
   for (const stream of onOutput ? outputs : []) {
-    stream?.on('data', (chunk) => onOutput?.(mask(String(chunk), secrets)));
+    stream?.on('data', (chunk) => onOutput?.(mask(String(chunk))));
   }
 
   let ended = false;
@@ -108,7 +110,7 @@ async function supervise(
     ...(result.signal && { signal: result.signal }),
     timedOut,
     stdout: result.stdout,
-    stderr: mask(result.stderr, secrets),
+    stderr: mask(result.stderr),
   };
 }
 
@@ -157,9 +159,4 @@ function attached(program: string, args: string[], { env, cwd, input, keepStderr
     });
   });
   return { pid: child.pid, outputs: [child.stderr], ending };
-}
-
-function mask(text: string, secrets: string[]): string {
-  const longestFirst = secrets.filter(Boolean).sort((a, b) => b.length - a.length);
-  return longestFirst.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
 }

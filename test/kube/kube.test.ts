@@ -1,8 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { clusterFolder } from '../../src/kube/cluster-folder.js';
-import { writeCredentials } from '../../src/kube/credentials.js';
+import { checkToken, writeCredentials } from '../../src/kube/credentials.js';
 import { Kube } from '../../src/kube/kube.js';
 import { run } from '../../src/process/run.js';
 import { sleep } from '../../src/process/wait.js';
@@ -56,10 +56,46 @@ describe("gketest's own calls", () => {
   });
 
   test("a lost login ends a wait at once, with gcloud's words", async () => {
-    const { gcloud, kube } = await setUp();
+    const { site, gcloud, kube } = await setUp();
     writeFileSync(gcloud.file('error'), 'ERROR: Reauthentication failed.');
     const message = expect.stringContaining('Reauthentication failed');
     await expect(kube.waitUntilStable({})).rejects.toMatchObject({ code: 'environment', message });
+    await expect(checkToken(site)).rejects.toMatchObject({ code: 'environment', message });
+  });
+
+  test("a token that is refused when the login is gone gives gcloud's reason to every kind of call", async () => {
+    const { site, api, gcloud, kube } = await setUp();
+    await checkToken(site);
+    writeFileSync(gcloud.file('error'), 'ERROR: invalid_grant');
+    api.replies.push(401, 401, 401);
+    const lost = { kind: 'login', code: 'environment', message: expect.stringContaining('invalid_grant') };
+    await expect(kube.get('/things', {})).rejects.toMatchObject(lost);
+    await expect(kube.probe()).rejects.toMatchObject(lost);
+    expect(kube.errorOf(await kube.userCall('kubectl', raw('/things')))).toMatchObject(lost);
+  });
+
+  test('a token source that is away fails no check, and a change outlasts it and arrives once', async () => {
+    const { site, api, gcloud, kube, ended } = await setUp();
+    writeFileSync(
+      gcloud.file('error'),
+      'There was a problem refreshing your current auth tokens: upstream connect error',
+    );
+    await checkToken(site);
+    expect(await kube.whyNotReady()).toContain('upstream connect error');
+    const change = kube.kubectl(POST, { input: '{}' });
+    await eventually(() => ended() > 1);
+    rmSync(gcloud.file('error'));
+    await change;
+    expect(api.requests).toHaveLength(1);
+  });
+
+  test('an API that is not reached is named by its address, although kubectl leaves it out', async () => {
+    const { api, kube } = await setUp();
+    const stderr = 'Unable to connect to the server: context deadline exceeded\n';
+    const { reason } = kube.errorOf({ command: 'kubectl', exitCode: 1, timedOut: false, stdout: '', stderr });
+    expect(reason).toBe(`${stderr.trim()} (${api.server})`);
+    api.close();
+    expect(await kube.whyNotReady()).toContain(`${new URL(api.server).host} was refused`);
   });
 
   test('a stable API takes four times as many good probes once one has failed', async () => {

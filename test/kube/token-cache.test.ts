@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { execEntry, installHelper } from '../../src/kube/token-cache.js';
 import { run, start } from '../../src/process/run.js';
+import { LOGIN_GONE, SOURCE_AWAY } from '../gcloud/token-errors.js';
 import { eventually } from '../support/eventually.js';
 import { scriptGcloud } from './support/scripted-gcloud.js';
 import { testSite } from './support/site.js';
@@ -106,6 +107,16 @@ describe.each(['sh', 'bash'])('the credential helper under %s', (shell) => {
     expect(await call()).toMatchObject({ exitCode: 1, stdout: '', stderr });
     rmSync(gcloud.file('error'));
     expect(await token()).toBe('token-2');
+  });
+
+  test('asks again while the token source is away, and never for a login that is gone', async () => {
+    const { gcloud, call } = await setUp();
+    const exitCodes: (number | null)[] = [];
+    for (const error of [...SOURCE_AWAY, ...LOGIN_GONE]) {
+      writeFileSync(gcloud.file('error-once'), error);
+      exitCodes.push((await call(0, {}, ['--renew'])).exitCode);
+    }
+    expect(exitCodes).toEqual([...SOURCE_AWAY.map(() => 0), ...LOGIN_GONE.map(() => 1)]);
   });
 
   test('takes over from a holder of the lock that was killed', async () => {

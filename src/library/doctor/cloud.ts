@@ -1,4 +1,6 @@
-import { devNull } from 'node:os';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { devNull, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Config } from '../../config/types.js';
 import type { Emit } from '../../events.js';
 import { classify, errorText } from '../../gcloud/classify.js';
@@ -6,7 +8,7 @@ import { Gcloud, gcloudCommand } from '../../gcloud/gcloud.js';
 import { GcloudError } from '../../gcloud/gcloud-error.js';
 import { isServiceEnabled, STREAMING_API } from '../../gcloud/services.js';
 import { askedSettings } from '../../gcloud/settings.js';
-import { run } from '../../process/run.js';
+import { whyNoToken } from '../../kube/token-cache.js';
 import { type Finding, finding } from './finding.js';
 
 export interface Context {
@@ -71,11 +73,15 @@ export async function checkCloud(config: Config, context: Context): Promise<Find
   ];
 }
 
-/** gcloud's reason, if it cannot get a token. The format keeps the token out of its output. */
-async function tryLogin(context: Context): Promise<string | undefined> {
-  const command = ['gcloud', 'config', 'config-helper', '--quiet', '--format=value(credential.token_expiry)'];
-  const { exitCode, stderr } = await run(command, context);
-  return exitCode === 0 ? undefined : errorText(stderr).split('\n')[0] || 'gcloud could not get a token';
+/** gcloud's reason, if kubectl would get no token. The token itself is thrown away. */
+async function tryLogin({ env, emit, signal }: Context): Promise<string | undefined> {
+  const home = await mkdtemp(join(tmpdir(), 'gketest-'));
+  try {
+    const reason = await whyNoToken({ env, emit, home, contextPrefix: 'gke', credentialEnv: {} }, signal);
+    return reason && errorText(reason).split('\n')[0];
+  } finally {
+    await rm(home, { recursive: true, force: true });
+  }
 }
 
 async function checkApi(
