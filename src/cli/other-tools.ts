@@ -56,7 +56,7 @@ export function commandAdvice(args: string[]): string | undefined {
     .slice(0, 2);
   const has = (pattern: string): boolean => words.some((word) => new RegExp(`^(?:${pattern})$`).test(word));
   const [, command, example] = COMMANDS.find(([patterns]) => patterns.every(has)) ?? [];
-  return command && `Did you mean ${command}?\n${example}`;
+  return command && `Did you mean ${command}? ${example?.replace(/^gketest/, 'For example: $&')}`;
 }
 
 /** What to type for an option that this command does not have. `name` is the command as it is typed. */

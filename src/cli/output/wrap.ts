@@ -1,7 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 
-// A command that ends a line counts as one word, so that it can still be pasted. So does quoted code.
-const WORD = /\s*(?:(?<=^\s*|[:$] )(?:gketest|gcloud|kubectl|helm) .*[^.?]$|`[^`]*`\S*|\S+)/g;
+// A command that ends a line counts as one word, so that it can still be pasted. So do quoted code and
+// a few words in brackets.
+const WORD =
+  /\s*(?:(?<=^\s*|[:$] )(?:gketest|gcloud|kubectl|helm) .*[^.?]$|`[^`]*`\S*|\([^()]{1,14}\)\S*|\S+)/g;
 
 /** The columns that a reader of this stream has. A pipe or a file has no limit, unless COLUMNS sets one. */
 export function columnsOf({ isTTY, columns }: Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>): number {
@@ -26,4 +28,9 @@ export function wrap(text: string, columns: number, indent = 0): string {
     .split('\n')
     .flatMap((line) => (fits(line) ? line : broken(line)))
     .join('\n');
+}
+
+/** Sentences for stdout, fitted to it. */
+export function prose(text: string, indent = 0): string {
+  return wrap(text, columnsOf(process.stdout), indent);
 }

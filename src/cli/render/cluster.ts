@@ -1,5 +1,6 @@
 import type { Autoscaling } from '../../config/types.js';
 import type { ClusterInfo, ClusterSummary, PoolInfo, UpgradeResult } from '../../model/reports.js';
+import { prose } from '../output/wrap.js';
 import { table } from './table.js';
 import { age, elapsed, timeLeft } from './time.js';
 
@@ -37,7 +38,7 @@ export function poolTable(pools: PoolInfo[]): string {
     limitsText(pool.autoscaling),
     onOrOff(pool.imageStreaming),
   ];
-  return table([heading, ...pools.map(row)], { optional: ['ZONES', 'STREAMING', 'MACHINE'] });
+  return table([heading, ...pools.map(row)], { optional: ['ZONES', 'STREAMING', 'MACHINE', 'VERSION'] });
 }
 
 function updatesText(pools: PoolInfo[]): string[] {
@@ -45,7 +46,7 @@ function updatesText(pools: PoolInfo[]): string[] {
   const lines = pools.flatMap(({ name, needsUpdate }) =>
     needsUpdate?.length ? [`Pool ${name} needs an update: ${needsUpdate.join(', ')}`] : [],
   );
-  return [lines.join('\n') || 'No pool needs an update.'];
+  return [prose(lines.join('\n') || 'No pool needs an update.', 2)];
 }
 
 export function expiryText({ expiresAt }: ClusterSummary, now: number = Date.now()): string {
@@ -73,7 +74,7 @@ export function upgradeText(result: UpgradeResult): string {
   if (apiUnreachableSeconds !== null)
     rows.push(['Kubernetes API unreachable', elapsed(apiUnreachableSeconds)]);
   const title = from === to ? `Upgraded to ${to}:` : `Upgraded from ${from} to ${to}:`;
-  return `${title}\n${table(rows)}\n\n${poolTable(result.pools)}`;
+  return `${prose(title)}\n${table(rows)}\n\n${poolTable(result.pools)}`;
 }
 
 export function clusterTable(clusters: ClusterSummary[], now: number = Date.now()): string {

@@ -1,5 +1,6 @@
 import type { Change, ChangeClass, PlannedStep, PlanReport } from '../../model/reports.js';
 import { shellLine } from '../../process/quote.js';
+import { prose } from '../output/wrap.js';
 import type { Session } from '../session.js';
 
 const CLASSES: Record<ChangeClass, string> = {
@@ -22,7 +23,7 @@ function changeText({ setting, from, to, class: how }: Change): string {
 
 function stepText({ description, command, changes = [] }: PlannedStep, index: number): string {
   const details = [...changes.map(changeText), ...(command.length > 0 ? [`$ ${shellLine(command)}`] : [])];
-  return [`${index + 1}. ${description}`, ...details].join('\n   ');
+  return prose([`${index + 1}. ${description}`, ...details].join('\n   '), 3);
 }
 
 export function planText({ steps }: PlanReport): string {

@@ -45,20 +45,19 @@ function aligned(rows: string[][]): string[] {
   );
 }
 
-/** The last cell is text. It wraps in its column, or where that leaves too little room, goes below the others. */
+/** The last cell is text. It wraps in its column, or at the margin where the column is too narrow for it. */
 function wrapped(rows: string[][], columns: number): string {
-  const lines = aligned(rows).map((line, at) => {
-    const [text = '', ...others] = (rows[at] ?? []).toReversed();
-    const start = line.length - text.length;
-    if (line.length <= columns) return line;
-    const inColumn = wrap(' '.repeat(start) + text, columns);
-    const fits =
-      columns - start >= NARROWEST_TEXT && inColumn.split('\n').every(({ length }) => length <= columns);
-    if (fits) return line.slice(0, start) + inColumn.slice(start);
-    const lead = others.toReversed().filter(Boolean).join(GAP);
-    return [wrap(lead, columns, GAP.length), wrap(GAP + text, columns)].filter(Boolean).join('\n');
+  const lines = aligned(rows);
+  const starts = lines.map((line, at) => line.length - (rows[at]?.at(-1)?.length ?? 0));
+  const roomy = columns - Math.max(...starts) >= NARROWEST_TEXT;
+  const texts = lines.map((line, at) => {
+    if (!roomy) return wrap(line.replace(/ {2,}/g, GAP), columns, GAP.length);
+    const start = starts[at] ?? 0;
+    const inColumn = wrap(' '.repeat(start) + line.slice(start), columns);
+    const fits = inColumn.split('\n').every(({ length }) => length <= columns);
+    return fits ? line.slice(0, start) + inColumn.slice(start) : wrap(line, columns, GAP.length);
   });
-  return lines.join('\n');
+  return texts.join('\n');
 }
 
 /** A row as its first cell, with the other cells named below it. */

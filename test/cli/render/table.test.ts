@@ -26,16 +26,16 @@ test('where dropping columns is not enough, each row is listed whole', () => {
   );
 });
 
-test('text wraps in its column, or below its row', () => {
+test('text wraps in its column, or at the margin', () => {
   expect(table(FINDINGS, { columns: 50 }).split('\n')).toEqual([
     'ok       gcloud  588.0.0',
     'warning  helm    It is not on PATH, and charts',
     '                 cannot be installed without it.',
   ]);
   expect(table(FINDINGS, { columns: 36 }).split('\n').slice(1)).toEqual([
-    'warning  helm',
-    '  It is not on PATH, and charts',
-    '  cannot be installed without it.',
+    'warning  helm  It is not on PATH,',
+    '  and charts cannot be installed',
+    '  without it.',
   ]);
 });
 
