@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { jsonOption, targetOptions } from '../options.js';
+import { prose } from '../output/wrap.js';
 import type { Session } from '../session.js';
 import { attachWithConfig } from '../target.js';
 
@@ -11,7 +12,7 @@ async function check(session: Session, name?: string): Promise<void> {
   if (result.ok) return session.result(result, `Cluster ${cluster.name} is healthy.`);
 
   const { problems } = result;
-  session.result(result, problems.map(({ message }) => message).join('\n'));
+  session.result(result, prose(problems.map(({ message }) => message).join('\n'), 2));
   const count = problems.length === 1 ? '1 problem' : `${problems.length} problems`;
   throw new GketestError('failed', `Cluster ${cluster.name} has ${count}.`, {
     hint: 'gketest logs saves its pods, events and logs.',

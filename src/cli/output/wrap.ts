@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 // A command that ends a line counts as one word, so that it can still be pasted. So do quoted code and
 // a few words in brackets.
 const WORD =
-  /\s*(?:(?<=^\s*|[:$] )(?:gketest|gcloud|kubectl|helm) .*[^.?]$|`[^`]*`\S*|\([^()]{1,14}\)\S*|\S+)/g;
+  /\s*(?:(?<=^\s*|[:$] +)(?:gketest|gcloud|kubectl|helm) .*[^.?]$|`[^`]*`\S*|\([^()]{1,14}\)\S*|\S+)/g;
 
 /** The columns that a reader of this stream has. A pipe or a file has no limit, unless COLUMNS sets one. */
 export function columnsOf({ isTTY, columns }: Pick<NodeJS.WriteStream, 'isTTY' | 'columns'>): number {

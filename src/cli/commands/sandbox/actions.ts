@@ -7,6 +7,7 @@ import { type Daemon, findDaemon, logPath } from '../../../sandbox/daemon/record
 import type { Snapshot } from '../../../sandbox/server/snapshot.js';
 import { DEFAULT_SETTINGS } from '../../../sandbox/settings.js';
 import { ensureTools, SANDBOX_TOOLS } from '../../../sandbox/tools/ensure.js';
+import { prose } from '../../output/wrap.js';
 import { table } from '../../render/table.js';
 import type { Session } from '../../session.js';
 import { faultTable } from './fault-table.js';
@@ -49,7 +50,7 @@ async function describe(session: Session, daemon: Daemon): Promise<void> {
   } = daemon;
   const log = logPath(daemon.folder);
   const sections = [
-    `The sandbox is running at ${url}, as process ${pid}. Its log is ${log}`,
+    prose(`The sandbox is running at ${url}, as process ${pid}. Its log is ${log}`),
     clusters.length > 0 &&
       table([['NAME', 'PROJECT', 'LOCATION', 'STATUS', 'VERSION'], ...clusters.map(Object.values)]),
     faults.length > 0 && faultTable(faults),

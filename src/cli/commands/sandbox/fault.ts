@@ -4,6 +4,7 @@ import { control } from '../../../sandbox/daemon/control.js';
 import { findDaemon } from '../../../sandbox/daemon/record.js';
 import type { ArmedFault } from '../../../sandbox/faults/armed.js';
 import { FAULT_KINDS } from '../../../sandbox/faults/catalog.js';
+import { prose } from '../../output/wrap.js';
 import type { Session } from '../../session.js';
 import { connect } from './actions.js';
 import { faultTable } from './fault-table.js';
@@ -27,5 +28,5 @@ export async function fault(session: Session<FaultFlags>, kind: string | undefin
 
   const none = kind ? `${kind} has struck.` : 'No fault is armed.';
   const armed = faults.length > 0 ? faultTable(faults) : none;
-  session.result({ faults, kinds: FAULT_KINDS }, kind || clear ? armed : `${armed}\n\n${KINDS}`);
+  session.result({ faults, kinds: FAULT_KINDS }, kind || clear ? armed : `${armed}\n\n${prose(KINDS)}`);
 }
