@@ -21,6 +21,8 @@ export interface Settings {
   nodeReadySeconds: number;
   /** How long a disruption budget may hold up a drain. */
   drainSeconds: number;
+  /** How long a disk is attached to a node before it gets the cluster's labels. */
+  diskLabelSeconds: number;
   tokenSeconds: number;
   operationCap: number;
   /** Whether clusters created from now on get a Kubernetes control plane. */
@@ -31,7 +33,7 @@ export interface Settings {
   mayReadInstanceGroups: boolean;
   mayReadServices: boolean;
   disabledServices: string[];
-  /** Zones that do not respond when clusters are listed. */
+  /** Zones that do not respond when clusters or disks are listed. */
   missingZones: string[];
   /** How far Google's clock is ahead of this machine's. */
   clockOffsetSeconds: number;
@@ -59,6 +61,7 @@ export const DEFAULT_SETTINGS: Settings = {
   seed: 1,
   nodeReadySeconds: 0,
   drainSeconds: 60,
+  diskLabelSeconds: 3600,
   tokenSeconds: 3600,
   operationCap: 5,
   controlPlanes: true,

@@ -1,4 +1,4 @@
-import type { ComputeOperation, Disk, LoadBalancer } from './compute/model.js';
+import type { ComputeOperation, Disk, Filestore, LoadBalancer, Resource } from './compute/model.js';
 import type { ArmedFault } from './faults/armed.js';
 import type { Cluster, Operation } from './gke/model.js';
 import type { KubernetesHost } from './kubernetes/contract.js';
@@ -26,6 +26,10 @@ export interface World {
   readonly disks: Map<string, Disk>;
   /** By their Service's UID. */
   readonly loadBalancers: Map<string, LoadBalancer>;
+  /** By path: users' firewall rules and routers, network endpoint groups, and subnets that clusters left. */
+  readonly network: Map<string, Resource>;
+  /** By their volume's handle. */
+  readonly filestores: Map<string, Filestore>;
   readonly computeOperations: Map<string, ComputeOperation>;
 }
 
@@ -43,6 +47,8 @@ export function createWorld(given: Pick<World, 'folder' | 'secret' | 'host'>): W
     operations: new Map(),
     disks: new Map(),
     loadBalancers: new Map(),
+    network: new Map(),
+    filestores: new Map(),
     computeOperations: new Map(),
   };
 }

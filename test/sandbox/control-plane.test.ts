@@ -98,7 +98,9 @@ test('deleting the cluster leaves its volume, detached and labelled, and its loa
   const rules = () => sandbox.api('GET', '/compute/v1/projects/sandbox/regions/us-east1/forwardingRules');
   await expect.poll(volumeDisks, PATIENT).toMatchObject([{ users: [expect.any(String)] }]);
   await expect.poll(rules, PATIENT).toHaveProperty('items');
+  expect((await volumeDisks()).flatMap(({ labels }) => Object.keys(labels))).toEqual(['cluster-id-gke-io']);
 
+  await sandbox.configure({ diskLabelSeconds: 0 });
   await sandbox.operate('DELETE', path);
   const labels = { run: 'one', 'goog-gke-cluster-id-base32': expect.stringMatching(/^[a-z2-7]{52}$/) };
   expect((await sandbox.state()).disks).toMatchObject([{ users: [], labels }]);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { cloudNow } from '../clock.js';
 import { type Instance, instancesOf } from '../gke/model.js';
 import { checkResourceLabels } from '../gke/rules.js';
 import { digest } from '../ids.js';
@@ -6,13 +7,23 @@ import { defaultZones, isZone } from '../locations.js';
 import { ApiError, invalid, parseBody, unimplemented } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import type { World } from '../world.js';
-import { diskLabels } from './cloud.js';
+import { diskLabels, propagateLabels } from './disk-labels.js';
 import { instancePath } from './groups.js';
-import { type Disk, diskPath, link, noSuchResource, type Resource, resource, resourcePath } from './model.js';
+import {
+  alreadyExists,
+  type Disk,
+  diskPath,
+  link,
+  noSuchResource,
+  RESOURCE_NAME,
+  type Resource,
+  resource,
+  resourcePath,
+} from './model.js';
 import { beginComputeOperation } from './operations.js';
 
 const newDisk = z.object({
-  name: z.string().regex(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/),
+  name: z.string().regex(RESOURCE_NAME),
   sizeGb: z.coerce.number().default(10),
   labels: z.record(z.string(), z.string()).default({}),
   description: z.string().default(''),
@@ -48,6 +59,7 @@ function bootDisk(instance: Instance): Disk {
 }
 
 export function allDisks(world: World): Disk[] {
+  propagateLabels(world);
   return [...[...world.clusters.values()].flatMap(instancesOf).map(bootDisk), ...world.disks.values()];
 }
 
@@ -74,10 +86,10 @@ export function diskViews({ world, project }: Call): Resource[] {
 export function insertDisk(call: Call): Resource {
   const { world, project, location } = call;
   const { creationTimestamp, ...fields } = parseBody(newDisk, call.body);
-  const createdAt = creationTimestamp ? Date.parse(creationTimestamp) : Date.now();
+  const createdAt = creationTimestamp ? Date.parse(creationTimestamp) : cloudNow(world);
   const disk = { ...fields, project, location, boot: false, createdAt };
   const path = diskPath(disk);
-  if (world.disks.has(path)) throw new ApiError('ALREADY_EXISTS', `The resource '${path}' already exists`);
+  if (world.disks.has(path)) throw alreadyExists(path);
   world.disks.set(path, disk);
   return beginComputeOperation(call, 'insert', path);
 }

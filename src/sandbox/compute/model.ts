@@ -1,6 +1,7 @@
 import { numberFor } from '../ids.js';
 import { computeScope, isZone } from '../locations.js';
 import { ApiError } from '../server/api-error.js';
+import type { Call } from '../server/route.js';
 import type { World } from '../world.js';
 
 export interface Disk {
@@ -13,6 +14,8 @@ export interface Disk {
   description: string;
   /** The paths of the machines that it is attached to. */
   users: string[];
+  /** When it was last attached. */
+  attachedAt?: number;
   boot: boolean;
   createdAt: number;
 }
@@ -29,6 +32,12 @@ export interface LoadBalancer {
   createdAt: number;
 }
 
+export interface Filestore {
+  project: string;
+  location: string;
+  name: string;
+}
+
 export interface ComputeOperation {
   view: Resource;
   done: Promise<void>;
@@ -42,6 +51,11 @@ export interface Resource extends Record<string, unknown> {
 /** `location` is a zone, a region or `global`. */
 export function resourcePath(project: string, location: string, collection: string, name: string): string {
   return `projects/${project}/${location === 'global' ? location : computeScope(location)}/${collection}/${name}`;
+}
+
+/** The zone or region that a request names, or `global`. */
+export function placeOf({ location }: Call): string {
+  return location === '-' ? 'global' : location;
 }
 
 export function diskPath({ project, location, name }: Pick<Disk, 'project' | 'location' | 'name'>): string {
@@ -69,3 +83,9 @@ export function resource(world: World, kind: string, path: string, createdAt: nu
 export function noSuchResource(path: string): ApiError {
   return new ApiError('NOT_FOUND', `The resource '${path}' was not found`);
 }
+
+export function alreadyExists(path: string): ApiError {
+  return new ApiError('ALREADY_EXISTS', `The resource '${path}' already exists`);
+}
+
+export const RESOURCE_NAME = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;

@@ -1,6 +1,7 @@
 import type { Call } from '../server/route.js';
 import { clusterPrefix } from './cloud.js';
 import { type LoadBalancer, link, type Resource, resource, resourcePath } from './model.js';
+import { storedViews } from './stored.js';
 
 function loadBalancers({ world, project }: Call): LoadBalancer[] {
   return [...world.loadBalancers.values()].filter((balancer) => balancer.project === project);
@@ -54,5 +55,10 @@ export function firewallViews(call: Call): Resource[] {
     ...part(call, balancer, 'firewall', 'global', `k8s-fw-${balancer.name}`),
     targetTags: [balancer.nodeTag],
   }));
-  return [...ofClusters, ...ofServices].map((rule) => ({ ...rule, direction: 'INGRESS', priority: 1000 }));
+  const gkes = [...ofClusters, ...ofServices].map((rule) => ({
+    ...rule,
+    direction: 'INGRESS',
+    priority: 1000,
+  }));
+  return [...gkes, ...storedViews(call, 'firewalls')];
 }

@@ -1,7 +1,8 @@
+import { cloudNow } from '../clock.js';
 import { operationName } from '../ids.js';
 import { toApiError } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
-import { link, noSuchResource, type Resource, resource, resourcePath } from './model.js';
+import { link, noSuchResource, placeOf, type Resource, resource, resourcePath } from './model.js';
 
 /** Takes as long as its work does. */
 export function beginComputeOperation(
@@ -10,10 +11,10 @@ export function beginComputeOperation(
   target: string,
   work?: Promise<void>,
 ): Resource {
-  const { world, project, location } = call;
-  const path = resourcePath(project, location, 'operations', operationName());
+  const { world, project } = call;
+  const path = resourcePath(project, placeOf(call), 'operations', operationName());
   const view: Resource = {
-    ...resource(world, 'operation', path, Date.now()),
+    ...resource(world, 'operation', path, cloudNow(world)),
     operationType: type,
     targetLink: link(world, target),
     status: 'RUNNING',
@@ -31,7 +32,7 @@ export function beginComputeOperation(
 }
 
 export async function getComputeOperation(call: Call, { wait }: { wait: boolean }): Promise<Resource> {
-  const path = resourcePath(call.project, call.location, 'operations', call.name);
+  const path = resourcePath(call.project, placeOf(call), 'operations', call.name);
   const operation = call.world.computeOperations.get(path);
   if (!operation) throw noSuchResource(path);
   if (wait) await operation.done;

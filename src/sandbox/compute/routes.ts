@@ -1,7 +1,10 @@
+import { takeFault } from '../faults/armed.js';
 import type { RequestKind } from '../faults/catalog.js';
+import { computeScope } from '../locations.js';
 import type { Call, Route } from '../server/route.js';
 import { deleteDisk, diskViews, insertDisk, labelDisk } from './disks.js';
 import { applyFilter } from './filter.js';
+import { firewallSchema } from './firewall-schema.js';
 import {
   deleteInstances,
   instanceGroupViews,
@@ -9,25 +12,40 @@ import {
   managerViews,
   resizeGroup,
 } from './groups.js';
-import { link, noSuchResource, type Resource, resourcePath } from './model.js';
+import { link, noSuchResource, placeOf, type Resource, resourcePath } from './model.js';
 import { firewallViews, forwardingRuleViews, targetPoolViews } from './network.js';
 import { getComputeOperation } from './operations.js';
+import { changeRoutes, deleteRoute, storedViews } from './stored.js';
+import { routerSchema, subnetViews } from './subnets.js';
 
 const PROJECT = '/compute/v1/projects/:project';
-const SCOPES = [`${PROJECT}/zones/:location`, `${PROJECT}/regions/:location`];
-const GROUP = `${PROJECT}/zones/:location/instanceGroupManagers/:name`;
+const ZONE = `${PROJECT}/zones/:location`;
+const REGION = `${PROJECT}/regions/:location`;
+const GLOBAL = `${PROJECT}/global`;
+const GROUP = `${ZONE}/instanceGroupManagers/:name`;
 
 /** `zones/Z`, `regions/R` or `global`. */
 function scopeOf({ selfLink }: Resource): string {
   return selfLink.split('/projects/')[1]?.split('/').slice(1, -2).join('/') ?? '';
 }
 
+/** A zone that does not answer has a warning in place of its items. */
+function unreachableScopes(call: Call, scopes: string[]): Record<string, object> {
+  const missing = call.kind === 'readDisks' ? call.world.settings.missingZones.map(computeScope) : [];
+  const fault = takeFault(call.world, call, ['partial']);
+  if (fault) missing.push(...(fault.location ? [computeScope(fault.location)] : scopes));
+  const warning = (scope: string) => ({
+    code: 'UNREACHABLE',
+    message: `The scope '${scope}' is unreachable.`,
+  });
+  return Object.fromEntries(missing.map((scope) => [scope, { warning: warning(scope) }]));
+}
+
 /** The routes that list a collection, by scope and across scopes, and describe one of its members. */
 function readRoutes(collection: string, kind: RequestKind, views: (call: Call) => Resource[]): Route[] {
   const matching = (call: Call): Resource[] => applyFilter(views(call), call.query.filter);
-  const place = ({ location }: Call): string => (location === '-' ? 'global' : location);
   const list = (call: Call): unknown => {
-    const items = matching(call).filter((item) => scopeOf(item).split('/').at(-1) === place(call));
+    const items = matching(call).filter((item) => scopeOf(item).split('/').at(-1) === placeOf(call));
     return items.length > 0 ? { items } : {};
   };
   const aggregate = (call: Call): unknown => {
@@ -36,17 +54,17 @@ function readRoutes(collection: string, kind: RequestKind, views: (call: Call) =
       items[scopeOf(item)] ??= { [collection]: [] };
       items[scopeOf(item)]?.[collection]?.push(item);
     }
-    return { items };
+    return { items: { ...items, ...unreachableScopes(call, Object.keys(items)) } };
   };
   const describe = (call: Call): Resource => {
-    const path = resourcePath(call.project, place(call), collection, call.name);
+    const path = resourcePath(call.project, placeOf(call), collection, call.name);
     const item = views(call).find(({ selfLink }) => selfLink === link(call.world, path));
     if (!item) throw noSuchResource(path);
     return item;
   };
   return [
     { method: 'GET', path: `${PROJECT}/aggregated/${collection}`, kind, handle: aggregate },
-    ...[...SCOPES, `${PROJECT}/global`].flatMap((scope): Route[] => [
+    ...[ZONE, REGION, GLOBAL].flatMap((scope): Route[] => [
       { method: 'GET', path: `${scope}/${collection}`, kind, handle: list },
       { method: 'GET', path: `${scope}/${collection}/:name`, kind, handle: describe },
     ]),
@@ -62,13 +80,23 @@ export const COMPUTE_ROUTES: Route[] = [
   ...readRoutes('forwardingRules', 'readNetwork', forwardingRuleViews),
   ...readRoutes('targetPools', 'readNetwork', targetPoolViews),
   ...readRoutes('firewalls', 'readNetwork', firewallViews),
+  ...readRoutes('subnetworks', 'readNetwork', subnetViews),
+  ...['routers', 'networkEndpointGroups'].flatMap((collection) =>
+    readRoutes(collection, 'readNetwork', (call) => storedViews(call, collection)),
+  ),
+  ...changeRoutes(GLOBAL, 'firewall', firewallSchema, ['createFirewall', 'updateFirewall', 'deleteFirewall']),
+  ...changeRoutes(REGION, 'router', routerSchema, ['changeNetwork', 'changeNetwork', 'changeNetwork']),
+  deleteRoute(REGION, 'subnetwork', 'changeNetwork'),
+  deleteRoute(ZONE, 'networkEndpointGroup', 'changeNetwork'),
   { method: 'POST', path: `${GROUP}/listManagedInstances`, kind: 'readGroups', handle: listManagedInstances },
   { method: 'POST', path: `${GROUP}/deleteInstances`, kind: 'deleteInstances', handle: deleteInstances },
   { method: 'POST', path: `${GROUP}/resize`, kind: 'resizeGroup', handle: resizeGroup },
-  ...SCOPES.flatMap((scope): Route[] => [
+  ...[ZONE, REGION].flatMap((scope): Route[] => [
     { method: 'POST', path: `${scope}/disks`, kind: 'createDisk', handle: insertDisk },
     { method: 'POST', path: `${scope}/disks/:name/setLabels`, kind: 'labelDisk', handle: labelDisk },
     { method: 'DELETE', path: `${scope}/disks/:name`, kind: 'deleteDisk', handle: deleteDisk },
+  ]),
+  ...[ZONE, REGION, GLOBAL].flatMap((scope): Route[] => [
     {
       method: 'GET',
       path: `${scope}/operations/:name`,

@@ -31,7 +31,17 @@ const ON_LIVE_CLUSTER = [
   'deleteCluster',
 ] as const;
 const OPERATIONS = ['createCluster', ...ON_LIVE_CLUSTER] as const;
-const COMPUTE_CHANGES = ['resizeGroup', 'deleteInstances', 'createDisk', 'labelDisk', 'deleteDisk'] as const;
+const COMPUTE_CHANGES = [
+  'resizeGroup',
+  'deleteInstances',
+  'createDisk',
+  'labelDisk',
+  'deleteDisk',
+  'createFirewall',
+  'updateFirewall',
+  'deleteFirewall',
+  'changeNetwork',
+] as const;
 
 export const REQUEST_KINDS = [...READS, ...OPERATIONS, ...COMPUTE_CHANGES] as const;
 export type RequestKind = (typeof REQUEST_KINDS)[number];

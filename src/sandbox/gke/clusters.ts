@@ -1,5 +1,5 @@
 import { cloudNow } from '../clock.js';
-import { cloudFor, detachDisks } from '../compute/cloud.js';
+import { cloudFor, leaveCloud } from '../compute/cloud.js';
 import { isIn, takeFault } from '../faults/armed.js';
 import { randomHex } from '../ids.js';
 import { checkLocation, checkNodeZones, defaultZones } from '../locations.js';
@@ -127,7 +127,7 @@ export function deleteCluster(call: Call): OperationView {
       cluster.failure = error;
     },
     onSuccess() {
-      detachDisks(cluster);
+      leaveCloud(cluster);
       call.world.clusters.delete(clusterPath(cluster));
     },
   });

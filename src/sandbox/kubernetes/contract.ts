@@ -45,6 +45,12 @@ export interface Cloud {
   /** Returns the load balancer's address, a loopback one. */
   createLoadBalancer(service: { uid: string; namespace: string; name: string }): string;
   deleteLoadBalancer(serviceUid: string): void;
+  /** Makes a network endpoint group of this name in each of the cluster's zones, and returns those. */
+  createEndpointGroups(name: string, description: string): string[];
+  deleteEndpointGroups(name: string): void;
+  /** Returns the CSI volume handle: `modeInstance/ZONE/NAME/SHARE`. */
+  createFilestore(name: string): string;
+  deleteFilestore(handle: string): void;
 }
 
 /** One request that an API server received from a user, as opposed to a controller. */

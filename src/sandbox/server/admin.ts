@@ -15,6 +15,7 @@ const settingsChange: z.ZodType<SettingsChange> = z
     seed: z.int(),
     nodeReadySeconds: seconds,
     drainSeconds: seconds,
+    diskLabelSeconds: seconds,
     tokenSeconds: z.int().min(1),
     operationCap: z.int().min(1),
     controlPlanes: z.boolean(),

@@ -25,7 +25,7 @@ export interface Call extends Subject {
 }
 
 export interface Route {
-  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
   kind: RequestKind;
   /** What only the body says about the subject. */

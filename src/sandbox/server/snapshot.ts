@@ -1,5 +1,5 @@
 import { allDisks } from '../compute/disks.js';
-import type { Disk, LoadBalancer } from '../compute/model.js';
+import type { Disk, Filestore, LoadBalancer, Resource } from '../compute/model.js';
 import type { ArmedFault } from '../faults/armed.js';
 import { clusterView } from '../gke/cluster-view.js';
 import { instancesOf } from '../gke/model.js';
@@ -17,6 +17,9 @@ export interface Snapshot {
   machines: (Place & { name: string; zone: string; version: string })[];
   disks: Disk[];
   loadBalancers: LoadBalancer[];
+  /** Users' firewall rules and routers, network endpoint groups, and subnets that clusters left. */
+  network: Resource[];
+  filestores: Filestore[];
 }
 
 /** As GKE describes it, with its target spelt out and its times in epoch milliseconds. */
@@ -35,6 +38,8 @@ export function snapshot(world: World): Snapshot {
     }),
     disks: allDisks(world),
     loadBalancers: [...world.loadBalancers.values()],
+    network: [...world.network.values()],
+    filestores: [...world.filestores.values()],
   };
 }
 

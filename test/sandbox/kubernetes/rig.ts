@@ -45,6 +45,10 @@ export function bookkeepingCloud() {
     setDiskUsers: (handle, users) => void Object.assign(disks.get(handle) ?? {}, { users }),
     createLoadBalancer: ({ uid }) => `127.4.0.${balancers.add(uid).size}`,
     deleteLoadBalancer: (uid) => void balancers.delete(uid),
+    createEndpointGroups: () => [],
+    deleteEndpointGroups: () => {},
+    createFilestore: (name) => name,
+    deleteFilestore: () => {},
   };
   return { cloud, disks, balancers };
 }

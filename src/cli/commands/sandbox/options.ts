@@ -50,6 +50,7 @@ export function startOptions(): Option[] {
     countOption('--seed <n>', 'seed of the variation'),
     numberOption('--node-ready-seconds <n>', 'nodes turn Ready this long after their operation'),
     numberOption('--drain-seconds <n>', 'how long a disruption budget may hold up a drain'),
+    numberOption('--disk-label-seconds <n>', "an attached disk gets its cluster's labels after this long"),
     countOption('--token-seconds <n>', 'life of an access token'),
     countOption('--operation-cap <n>', 'operations at once on a cluster'),
     countOption('--idle-seconds <n>', 'stop after this long with no clusters and no requests'),
@@ -64,7 +65,7 @@ export function startOptions(): Option[] {
     ...switchOptions('may-read-instance-groups', 'the account may not use instance groups'),
     ...switchOptions('may-read-services', 'the account may not see which APIs are enabled'),
     commaOption('--disabled-services <names>', 'APIs that are not enabled, with commas between'),
-    commaOption('--missing-zones <zones>', 'zones that do not respond to a list of clusters'),
+    commaOption('--missing-zones <zones>', 'zones that do not respond to a list of clusters or disks'),
   ];
 }
 

@@ -3,6 +3,7 @@ import type { Api } from '../api/client.js';
 import { Mirror } from '../api/mirror.js';
 import { type KubeObject, pathOf } from '../api/objects.js';
 import type { Cloud } from '../contract.js';
+import { runEndpointGroupController } from './endpoint-groups.js';
 
 const FINALIZER = 'service.kubernetes.io/load-balancer-cleanup';
 
@@ -28,7 +29,9 @@ export function runServiceController(api: Api, cloud: Cloud): void {
     }
   }
 
-  new Mirror<Service>(api, '/api/v1/services').reconcile(async (service) => {
+  const services = new Mirror<Service>(api, '/api/v1/services');
+  runEndpointGroupController(api, cloud, services);
+  services.reconcile(async (service) => {
     const { uid, resourceVersion, deletionTimestamp, finalizers = [] } = service.metadata;
     const setFinalizers = (list: string[]): Promise<unknown> =>
       api.patch(pathOf('services', service), { metadata: { resourceVersion, finalizers: list } });

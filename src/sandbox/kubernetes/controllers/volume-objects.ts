@@ -4,6 +4,7 @@ import { parseQuantity } from '../nodes/fit.js';
 import { DISK_ZONE } from '../nodes/node-object.js';
 
 export const DISK_DRIVER = 'pd.csi.storage.gke.io';
+export const FILESTORE_DRIVER = 'filestore.csi.storage.gke.io';
 export const STORAGE_CLASSES = '/apis/storage.k8s.io/v1/storageclasses';
 
 export interface StorageClass extends KubeObject {
@@ -22,9 +23,11 @@ export interface Claim extends KubeObject {
   };
 }
 
+type Csi = { driver: string; volumeHandle: string };
+
 export interface Volume extends KubeObject {
   spec: {
-    csi?: { driver: string; volumeHandle: string };
+    csi?: Csi;
     claimRef?: { namespace: string; name: string };
     persistentVolumeReclaimPolicy: string;
   };
@@ -53,12 +56,12 @@ export function diskFor({ metadata, spec }: Claim, { parameters = {} }: StorageC
 }
 
 /** The PersistentVolume for a disk, reserved for its claim. */
-export function volumeFor(claim: Claim, storageClass: StorageClass, disk: Disk, handle: string): object {
+export function volumeFor(claim: Claim, storageClass: StorageClass, disk: Disk, csi: Csi): object {
   const { name, namespace, uid } = claim.metadata;
-  const zone = /\/zones\/([^/]+)/.exec(handle)?.[1];
+  const zone = /\/zones\/([^/]+)/.exec(csi.volumeHandle)?.[1];
   const nodeSelectorTerms = [{ matchExpressions: [{ key: DISK_ZONE, operator: 'In', values: [zone] }] }];
   return {
-    metadata: { name: disk.name, annotations: { 'pv.kubernetes.io/provisioned-by': DISK_DRIVER } },
+    metadata: { name: disk.name, annotations: { 'pv.kubernetes.io/provisioned-by': csi.driver } },
     spec: {
       capacity: { storage: `${disk.sizeGb}Gi` },
       accessModes: claim.spec.accessModes,
@@ -66,7 +69,7 @@ export function volumeFor(claim: Claim, storageClass: StorageClass, disk: Disk, 
       storageClassName: storageClass.metadata.name,
       persistentVolumeReclaimPolicy: storageClass.reclaimPolicy,
       claimRef: { apiVersion: 'v1', kind: 'PersistentVolumeClaim', name, namespace, uid },
-      csi: { driver: DISK_DRIVER, volumeHandle: handle },
+      csi,
       ...(zone && { nodeAffinity: { required: { nodeSelectorTerms } } }),
     },
   };

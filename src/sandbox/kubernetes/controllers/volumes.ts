@@ -9,6 +9,7 @@ import {
   type Claim,
   DISK_DRIVER,
   diskFor,
+  FILESTORE_DRIVER,
   STORAGE_CLASSES,
   type StorageClass,
   type Volume,
@@ -23,7 +24,7 @@ function claimsOf({ metadata, spec }: Pod): string[] {
   );
 }
 
-/** Plays the persistent disk CSI driver: makes, attaches, detaches and deletes disks. */
+/** Plays the CSI drivers: makes, attaches, detaches and deletes disks, and makes and deletes Filestore instances. */
 export function runDiskDriver(api: Api, cloud: Cloud, fleet: Fleet, pods: Mirror<Pod>): void {
   /** The handles of the disks made here, by name. */
   const made = new Map<string, string>();
@@ -42,7 +43,8 @@ export function runDiskDriver(api: Api, cloud: Cloud, fleet: Fleet, pods: Mirror
   new Mirror<Claim>(api, '/api/v1/persistentvolumeclaims').reconcile(async (claim) => {
     const { annotations, deletionTimestamp } = claim.metadata;
     // The volume controller sets this once no existing volume fits and any first consumer has a node.
-    const ours = annotations?.['volume.kubernetes.io/storage-provisioner'] === DISK_DRIVER;
+    const driver = annotations?.['volume.kubernetes.io/storage-provisioner'];
+    const ours = driver === DISK_DRIVER || driver === FILESTORE_DRIVER;
     if (!ours || claim.spec.volumeName || deletionTimestamp) return;
     try {
       const kind = await api.request<StorageClass>(
@@ -50,9 +52,11 @@ export function runDiskDriver(api: Api, cloud: Cloud, fleet: Fleet, pods: Mirror
         `${STORAGE_CLASSES}/${claim.spec.storageClassName}`,
       );
       const disk = diskFor(claim, kind, zoneFor(claim, kind));
-      const handle = made.get(disk.name) ?? cloud.createDisk(disk);
+      const handle =
+        made.get(disk.name) ??
+        (driver === DISK_DRIVER ? cloud.createDisk(disk) : cloud.createFilestore(disk.name));
       made.set(disk.name, handle);
-      await api.create(VOLUMES, volumeFor(claim, kind, disk, handle));
+      await api.create(VOLUMES, volumeFor(claim, kind, disk, { driver, volumeHandle: handle }));
     } catch (error) {
       await api.warn('PersistentVolumeClaim', claim, 'ProvisioningFailed', messageOf(error));
       throw error;
@@ -70,12 +74,13 @@ export function runDiskDriver(api: Api, cloud: Cloud, fleet: Fleet, pods: Mirror
   /** Brings a volume's disk into line with it. Returns whether the disk was deleted. */
   function settleDisk(volume: Volume, released: boolean): boolean {
     const { csi, persistentVolumeReclaimPolicy } = volume.spec;
-    if (csi?.driver !== DISK_DRIVER) return false;
+    if (csi?.driver !== DISK_DRIVER && csi?.driver !== FILESTORE_DRIVER) return false;
     const users = released ? [] : usersOf(volume);
     if (users.join() !== (attached.get(csi.volumeHandle) ?? '')) cloud.setDiskUsers(csi.volumeHandle, users);
     attached.set(csi.volumeHandle, users.join());
     if (!released || persistentVolumeReclaimPolicy !== 'Delete') return false;
-    if (made.has(volume.metadata.name)) cloud.deleteDisk(csi.volumeHandle);
+    const remove = csi.driver === DISK_DRIVER ? cloud.deleteDisk : cloud.deleteFilestore;
+    if (made.has(volume.metadata.name)) remove(csi.volumeHandle);
     made.delete(volume.metadata.name);
     return true;
   }
