@@ -33,6 +33,6 @@ export async function connectSandbox(request: SandboxRequest): Promise<SandboxCo
       await import('./daemon/launch.js')
     ).launchDaemon({ home, env: request.env, programs: paths, signal }));
   const credentialEnv = loginVariables(daemon, request.env.GKETEST_SANDBOX_ACCOUNT || DEFAULT_ACCOUNT);
-  const env = sandboxEnvironment(request.env, credentialEnv, binFolder);
+  const env = sandboxEnvironment(request.env, credentialEnv, binFolder, daemon);
   return { env, credentialEnv, home: sandboxHome(home), daemon };
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { replaceFile } from '../process/replace-file.js';
-import type { Daemon } from './daemon/record.js';
+import { type Daemon, trustFolder } from './daemon/record.js';
 import { OFFLINE_SETTINGS, offlineEnv } from './tools/offline.js';
 
 export const DEFAULT_ACCOUNT = 'tester@sandbox.invalid';
@@ -31,12 +31,19 @@ export function sandboxEnvironment(
   inherited: NodeJS.ProcessEnv,
   login: Record<string, string>,
   binFolder: string,
+  daemon: Daemon,
 ): NodeJS.ProcessEnv {
   const path = (inherited.PATH ?? '').split(delimiter).filter((folder) => folder && folder !== binFolder);
   return {
     ...offlineEnv(inherited),
     ...login,
     PATH: [binFolder, ...path].join(delimiter),
+    SSL_CERT_DIR: [
+      ...new Set([
+        trustFolder(daemon.folder),
+        ...(inherited.SSL_CERT_DIR || '/etc/ssl/certs').split(delimiter),
+      ]),
+    ].join(delimiter),
     GKETEST_SANDBOX: '1',
     CLOUDSDK_CORE_PROJECT: 'sandbox',
     CLOUDSDK_COMPUTE_ZONE: 'us-east1-b',

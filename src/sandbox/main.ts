@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { serve } from '@hono/node-server';
 import { processIdentity } from '../process/liveness.js';
 import { untilUnwanted } from './daemon/lifetime.js';
-import { readRecord, recordPath, writeRecord } from './daemon/record.js';
+import { readRecord, recordPath, trustFolder, writeRecord } from './daemon/record.js';
 import { startAutoscaler } from './gke/autoscaler.js';
 import { createApp } from './server/app.js';
 import { accountOf } from './server/tokens.js';
@@ -23,6 +23,7 @@ const world = createWorld({
   host: import('./kubernetes/host.js').then(({ createKubernetesHost }) =>
     createKubernetesHost({
       folder: join(folder, 'kubernetes'),
+      trustFolder: trustFolder(folder),
       programs: JSON.parse(programs),
       authenticate(token) {
         const user = accountOf(world, token);

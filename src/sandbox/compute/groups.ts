@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { fillGroup, removeInstances, surplusOf } from '../gke/machines.js';
-import { type Group, groupPath, groupsOf, type Instance } from '../gke/model.js';
+import { type Group, groupPath, groupsOf, type Instance, isAutopilot } from '../gke/model.js';
 import { checkPoolSize } from '../gke/rules.js';
 import { numberFor } from '../ids.js';
 import { regionOf } from '../locations.js';
@@ -18,7 +18,9 @@ function visibleGroups({ world, project, changes }: Call): Group[] {
     const permission = `compute.instanceGroupManagers.${changes ? 'update' : 'list'}`;
     throw new ApiError('PERMISSION_DENIED', `Required '${permission}' permission for 'projects/${project}'`);
   }
-  return [...world.clusters.values()].filter((cluster) => cluster.project === project).flatMap(groupsOf);
+  return [...world.clusters.values()]
+    .filter((cluster) => cluster.project === project && !isAutopilot(cluster))
+    .flatMap(groupsOf);
 }
 
 function findGroup(call: Call): Group {

@@ -55,3 +55,8 @@ export function findDaemon(home: string): Daemon | undefined {
   const daemon = readRecord(home);
   return daemon && isAlive(daemon.process) ? daemon : undefined;
 }
+
+/** For SSL_CERT_DIR, so that kubectl trusts the clusters' DNS endpoints. */
+export function trustFolder(folder: string): string {
+  return join(folder, 'trusted');
+}

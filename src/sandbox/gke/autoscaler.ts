@@ -3,7 +3,7 @@ import { toApiError } from '../server/api-error.js';
 import type { World } from '../world.js';
 import { machineSize } from './machine-types.js';
 import { fillGroup } from './machines.js';
-import { type Cluster, type Group, groupsOf, type Pool, totalSize } from './model.js';
+import { type Cluster, type Group, groupsOf, isAutopilot, type Pool, totalSize } from './model.js';
 import { addressShortage } from './network.js';
 import { nodeTemplate } from './node-template.js';
 import { beginOperation } from './operations.js';
@@ -34,7 +34,9 @@ async function scaleUp(cluster: Cluster): Promise<boolean> {
     await Promise.all(pool.groups.map((group) => fillGroup(group)));
     return true;
   }
-  return cluster.spec.autoscaling?.enableNodeAutoprovisioning === true && provisionPool(cluster);
+  // Autopilot has a pool of every size already.
+  const provisions = cluster.spec.autoscaling?.enableNodeAutoprovisioning && !isAutopilot(cluster);
+  return provisions === true && provisionPool(cluster);
 }
 
 function nodesWanted(group: Group): number {

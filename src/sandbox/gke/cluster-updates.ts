@@ -1,24 +1,17 @@
-import { isDeepStrictEqual } from 'node:util';
 import { checkNodeZones, isZone } from '../locations.js';
-import { ApiError, invalid, parseBody, unimplemented } from '../server/api-error.js';
+import { ApiError, parseBody } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import { labelFingerprint, maintenanceVersion } from './cluster-view.js';
-import { completeClusterAutoscaling } from './defaults.js';
-import { moveToZones, replaceOutdated } from './machines.js';
-import { checkMaintenancePolicy, holdsNodes } from './maintenance.js';
-import { type Cluster, findCluster, findPool } from './model.js';
-import { acceptOperation, beginOperation, type OperationView } from './operations.js';
+import { hasGatewayApi } from './features.js';
+import { moveToZones } from './machines.js';
+import { checkMaintenancePolicy } from './maintenance.js';
+import { type Cluster, findCluster, findPool, isAutopilot } from './model.js';
+import { acceptOperation, type OperationView } from './operations.js';
 import { serveVersion, takeApiAway } from './outage.js';
 import { applyAutoscaling, applyPoolUpdate } from './pool-updates.js';
-import { effectiveContainerd } from './pools.js';
-import {
-  checkAutoProvisioning,
-  checkChannel,
-  checkManagement,
-  checkNodeConfig,
-  checkResourceLabels,
-} from './rules.js';
-import { type ClusterUpdate, requests } from './schemas.js';
+import { checkResourceLabels } from './rules.js';
+import { requests } from './schemas.js';
+import { settingChange } from './setting-changes.js';
 import { checkControlPlaneUpgrade, controlPlaneVersion } from './versions.js';
 
 export function updateCluster(call: Call): OperationView {
@@ -34,74 +27,31 @@ export function updateCluster(call: Call): OperationView {
   if (nodeVersion || imageType) return applyPoolUpdate(onPool, findPool(onPool), { nodeVersion, imageType });
   if (update.desiredNodePoolAutoscaling) return applyAutoscaling(onPool, update.desiredNodePoolAutoscaling);
   if (update.desiredLocations?.length) return moveCluster(call, cluster, update.desiredLocations);
-  return changeSetting(call, cluster, settingChange(cluster, update));
-}
-
-/** Checks the update, and returns what applies it. */
-function settingChange(cluster: Cluster, update: ClusterUpdate): () => void {
-  const { spec } = cluster;
-  const defaults = spec.nodePoolDefaults?.nodeConfigDefaults ?? {};
-  if (update.desiredGcfsConfig)
-    return () => Object.assign(defaults, { gcfsConfig: update.desiredGcfsConfig });
-  if (update.desiredContainerdConfig) {
-    for (const { config, version } of cluster.pools.values()) {
-      checkNodeConfig({ ...config, containerdConfig: update.desiredContainerdConfig }, version);
-    }
-    return () => {
-      defaults.containerdConfig = update.desiredContainerdConfig;
-      spreadContainerd(cluster);
-    };
-  }
-  if (update.desiredClusterAutoscaling) {
-    checkAutoProvisioning(update.desiredClusterAutoscaling);
-    return () =>
-      Object.assign(spec, { autoscaling: completeClusterAutoscaling(update.desiredClusterAutoscaling) });
-  }
-  if (update.desiredControlPlaneEndpointsConfig) {
-    const endpoints = { ...spec.controlPlaneEndpointsConfig, ...update.desiredControlPlaneEndpointsConfig };
-    return () => Object.assign(spec, { controlPlaneEndpointsConfig: endpoints });
-  }
-  if (update.desiredReleaseChannel) {
-    const named = update.desiredReleaseChannel.channel;
-    const channel = named === 'UNSPECIFIED' ? undefined : named;
-    checkChannel(cluster.world, channel);
-    controlPlaneVersion(channel, cluster.version.split('.', 2).join('.'));
-    for (const pool of cluster.pools.values()) checkManagement(channel, pool.spec.management);
-    return () => Object.assign(cluster, { channel });
-  }
-  const fields = Object.keys(update).join(', ');
-  throw fields ? unimplemented(`${fields} in a cluster update`) : invalid('Must specify a field to update.');
-}
-
-function changeSetting(call: Call, cluster: Cluster, apply: () => void): OperationView {
-  return acceptOperation(call, cluster, {
-    type: 'UPDATE_CLUSTER',
-    unseen: call.kind === 'setLabels',
-    work: (timeline) => timeline.spend('update'),
-    onSuccess: apply,
+  const addsGateways = hasGatewayApi({ networkConfig: { gatewayApiConfig: update.desiredGatewayApiConfig } });
+  return changeSetting(call, cluster, settingChange(cluster, update), async () => {
+    if (addsGateways) await cluster.plane?.installGatewayApi();
   });
 }
 
-/** Pools that follow the cluster get new nodes in operations of their own, unless an exclusion holds them. */
-function spreadContainerd(cluster: Cluster): void {
-  for (const pool of cluster.pools.values()) {
-    const containerdConfig = effectiveContainerd(cluster, pool.ownContainerd);
-    if (isDeepStrictEqual(containerdConfig, pool.config.containerdConfig)) continue;
-    pool.config = { ...pool.config, containerdConfig };
-    pool.generation++;
-    if (holdsNodes(cluster)) continue;
-    beginOperation(cluster, {
-      type: 'UPGRADE_NODES',
-      pool: pool.name,
-      work: (timeline) => replaceOutdated(pool, timeline),
-    });
-  }
+function changeSetting(
+  call: Call,
+  cluster: Cluster,
+  apply: () => void,
+  work?: () => Promise<void>,
+): OperationView {
+  return acceptOperation(call, cluster, {
+    type: 'UPDATE_CLUSTER',
+    unseen: call.kind === 'setLabels',
+    work: (timeline) => timeline.spend('update', work),
+    onSuccess: apply,
+  });
 }
 
 /** A zonal cluster has one replica, so its API is away for the first half and the restart. */
 function upgradeControlPlane(call: Call, cluster: Cluster, wanted: string): OperationView {
   const version = wanted === cluster.version ? wanted : controlPlaneVersion(cluster.channel, wanted);
-  const nodeVersions = [...cluster.pools.values()].map((pool) => pool.version);
+  // Autopilot's nodes follow in GKE's own time, and never stand in the way.
+  const nodeVersions = isAutopilot(cluster) ? [] : [...cluster.pools.values()].map((pool) => pool.version);
   checkControlPlaneUpgrade(cluster.version, version, nodeVersions);
   return acceptOperation(call, cluster, {
     type: 'UPGRADE_MASTER',

@@ -1,6 +1,8 @@
 import { digest } from '../ids.js';
+import { endpointFields } from './endpoints.js';
+import { collects } from './features.js';
 import { type Cluster, clusterPath, groupPath, instancesOf, type Pool } from './model.js';
-import { endpointFields, podBlockSize } from './network.js';
+import { podBlockSize } from './network.js';
 import type { ClusterSpec, PoolSpec } from './schemas.js';
 import { clusterStatus, poolStatus } from './status.js';
 import { compareVersions } from './versions.js';
@@ -46,6 +48,8 @@ export function clusterView(cluster: Cluster): ClusterView {
   return withoutDefaults({
     ...spec,
     ...endpointFields(cluster, provisioning),
+    loggingService: collects(spec.loggingConfig) ? 'logging.googleapis.com/kubernetes' : 'none',
+    monitoringService: collects(spec.monitoringConfig) ? 'monitoring.googleapis.com/kubernetes' : 'none',
     name,
     id: cluster.id,
     zone: location,

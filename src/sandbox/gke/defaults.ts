@@ -13,38 +13,6 @@ const OAUTH_SCOPES = [
 
 export const MANAGED = { autoUpgrade: true, autoRepair: true };
 
-/** Cluster fields that are stored and described, but have no effect in the sandbox. */
-export const INERT_CLUSTER_FIELDS = {
-  addonsConfig: {
-    gcePersistentDiskCsiDriverConfig: { enabled: true },
-    kubernetesDashboard: { disabled: true },
-    networkPolicyConfig: { disabled: true },
-  },
-  anonymousAuthenticationConfig: { mode: 'ENABLED' },
-  binaryAuthorization: {},
-  clusterTelemetry: undefined,
-  costManagementConfig: undefined,
-  databaseEncryption: { state: 'DECRYPTED', currentState: 'CURRENT_STATE_DECRYPTED' },
-  description: undefined,
-  enterpriseConfig: { clusterTier: 'STANDARD' },
-  legacyAbac: {},
-  loggingConfig: { componentConfig: { enableComponents: ['SYSTEM_COMPONENTS', 'WORKLOADS'] } },
-  loggingService: 'logging.googleapis.com/kubernetes',
-  masterAuthorizedNetworksConfig: {},
-  monitoringConfig: { componentConfig: { enableComponents: ['SYSTEM_COMPONENTS'] } },
-  monitoringService: 'monitoring.googleapis.com/kubernetes',
-  networkPolicy: undefined,
-  nodePoolAutoConfig: { nodeKubeletConfig: { insecureKubeletReadonlyPortEnabled: false } },
-  notificationConfig: { pubsub: {} },
-  podAutoscaling: { hpaProfile: 'PERFORMANCE' },
-  protectConfig: undefined,
-  rbacBindingConfig: undefined,
-  securityPostureConfig: { mode: 'BASIC', vulnerabilityMode: 'VULNERABILITY_MODE_UNSPECIFIED' },
-  shieldedNodes: { enabled: true },
-  verticalPodAutoscaling: undefined,
-  workloadIdentityConfig: undefined,
-};
-
 /** A machine's own local SSDs are ephemeral storage, unless they are asked for as block devices. */
 function withBundledSsds(machineType: string, config: NodeConfig): NodeConfig {
   const bundled = bundledLocalSsds(machineType);

@@ -40,6 +40,12 @@ export function checkHardware(config: NodeConfig): void {
   if (takesOnlyHyperdisk(machineType) && !diskType.startsWith('hyperdisk')) throw incompatible(diskType);
   const gpu = accelerators.find(({ acceleratorType }) => !GPUS[family]?.test(acceleratorType));
   if (gpu) throw incompatible(gpu.acceleratorType);
+  for (const { gpuSharingConfig: sharing } of accelerators) {
+    const clients = Number(sharing?.maxSharedClientsPerGpu);
+    if (sharing && !(sharing.gpuSharingStrategy && clients >= 2 && clients <= 48)) {
+      throw invalid('GPU sharing needs a strategy, and max_shared_clients_per_gpu from 2 to 48.');
+    }
+  }
 
   const ways = [config, config.localNvmeSsdBlockConfig, config.ephemeralStorageLocalSsdConfig];
   const bundled = bundledLocalSsds(machineType);

@@ -1,7 +1,7 @@
 import { cloudNow } from '../clock.js';
 import { randomHex } from '../ids.js';
 import type { Machine } from '../kubernetes/contract.js';
-import type { Group, Instance, Pool } from './model.js';
+import { type Group, type Instance, isAutopilot, type Pool } from './model.js';
 import { addressShortage } from './network.js';
 import { nodeTemplate } from './node-template.js';
 import { nodeMetrics } from './progress.js';
@@ -13,7 +13,7 @@ const MOST_NODES_AT_ONCE = 20;
 const BOOT_SHARE = 0.6;
 
 export function newGroup(pool: Pool, zone: string, targetSize: number): Group {
-  const baseName = `gke-${pool.cluster.name.slice(0, 16)}-${pool.name.slice(0, 16)}-${randomHex(8)}`;
+  const baseName = `${isAutopilot(pool.cluster) ? 'gk3' : 'gke'}-${pool.cluster.name.slice(0, 16)}-${pool.name.slice(0, 16)}-${randomHex(8)}`;
   return { pool, zone, baseName, instances: new Set(), targetSize };
 }
 

@@ -1,6 +1,6 @@
 import type { ControlPlane } from '../kubernetes/contract.js';
 import { isZone } from '../locations.js';
-import { ApiError } from '../server/api-error.js';
+import { ApiError, invalid } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import type { World } from '../world.js';
 import type { ClusterSpec, NodeConfig, PoolSpec } from './schemas.js';
@@ -40,8 +40,8 @@ export interface Pool {
   version: string;
   /** Counts the changes that only new machines pick up. */
   generation: number;
-  /** The containerd options that the pool set itself, which a change of the cluster's leaves alone. */
-  ownContainerd: Record<string, unknown>;
+  /** What the pool set itself, which a change of the cluster's defaults leaves alone. */
+  own: Pick<NodeConfig, 'containerdConfig' | 'gcfsConfig'>;
   groups: Group[];
   failure?: ApiError;
 }
@@ -97,6 +97,10 @@ export function clusterPath({ project, location, name }: ClusterName): string {
   return `${locationPath(project, location)}/clusters/${name}`;
 }
 
+export function isAutopilot({ spec }: Pick<Cluster, 'spec'>): boolean {
+  return spec.autopilot?.enabled === true;
+}
+
 export function findCluster(call: Call): Cluster {
   const path = clusterPath({ ...call, name: call.cluster ?? '' });
   const cluster = call.world.clusters.get(path);
@@ -104,8 +108,15 @@ export function findCluster(call: Call): Cluster {
   return cluster;
 }
 
+/** For any call on a cluster's pools, reads too. */
+export function findPoolOwner(call: Call): Cluster {
+  const cluster = findCluster(call);
+  if (isAutopilot(cluster)) throw invalid('Autopilot node pools cannot be accessed or modified.');
+  return cluster;
+}
+
 export function findPool(call: Call): Pool {
-  const pool = findCluster(call).pools.get(call.pool ?? '');
+  const pool = findPoolOwner(call).pools.get(call.pool ?? '');
   if (!pool) throw new ApiError('NOT_FOUND', `Not found: node pool "${call.pool ?? ''}" not found.`);
   return pool;
 }

@@ -1,24 +1,34 @@
 import { regionOf } from '../locations.js';
 import { ApiError, invalid } from '../server/api-error.js';
+import type { Call } from '../server/route.js';
 import { type Cluster, groupsOf } from './model.js';
+import { placeRange } from './ranges.js';
 import type { ClusterSpec } from './schemas.js';
 
-/** The endpoint of a cluster without a control plane: nothing listens on the discard port. */
-const CLOSED_ADDRESS = '127.0.0.1:9';
+/** Google's own range for Services, which every cluster may use. */
+const SHARED_SERVICES = '34.118.224.0/20';
+export const NETWORK_TIER = { networkTier: 'NETWORK_TIER_DEFAULT' };
 
 function lastSegment(path: string | undefined): string | undefined {
   return path?.split('/').at(-1) || undefined;
 }
 
-/** GKE finds a place for a range that is given by its size alone. */
-function range(given: string | undefined, defaultSize: string, place: string): string {
-  const text = given || defaultSize;
-  if (!/^(\d+(\.\d+){3})?\/([89]|[12]\d)$/.test(text)) throw invalid(`Invalid CIDR block "${text}".`);
-  return text.startsWith('/') ? place + text : text;
+/** The ranges that a project's clusters have in one network. */
+function rangesIn({ world, project }: Call, network: string): string[] {
+  return [...world.clusters.values()]
+    .filter((cluster) => cluster.project === project && cluster.spec.network === network)
+    .map(({ spec }) => spec.ipAllocationPolicy ?? {})
+    .flatMap((policy) => [
+      policy.clusterIpv4CidrBlock,
+      policy.servicesIpv4CidrBlock,
+      policy.nodeIpv4CidrBlock,
+    ])
+    .filter((cidr) => cidr !== undefined);
 }
 
 /** The network fields of a new cluster, as GKE fills them in. */
-export function networkSpec(spec: ClusterSpec, project: string, location: string, id: string): ClusterSpec {
+export function networkSpec(call: Call, spec: ClusterSpec, id: string): ClusterSpec {
+  const { project, location } = call;
   const policy = spec.ipAllocationPolicy ?? {};
   if (policy.createSubnetwork && spec.subnetwork) {
     throw invalid('Cluster.subnetwork must be empty when ip_allocation_policy.create_subnetwork is true.');
@@ -28,16 +38,17 @@ export function networkSpec(spec: ClusterSpec, project: string, location: string
   const subnetwork = policy.createSubnetwork
     ? policy.subnetworkName || `gke-${spec.name}-subnet-${suffix}`
     : (lastSegment(spec.subnetwork) ?? network);
-  const slot = Number.parseInt(id.slice(0, 2), 16);
-  const pods = range(
-    policy.clusterIpv4CidrBlock || spec.clusterIpv4Cidr,
-    '/14',
-    `10.${4 + (slot % 30) * 4}.0.0`,
+  const taken = rangesIn(call, network);
+  const place = (given: string): string => {
+    const range = given === SHARED_SERVICES ? given : placeRange(given, taken);
+    taken.push(range);
+    return range;
+  };
+  const pods = place(
+    policy.clusterIpv4CidrBlock || spec.clusterIpv4Cidr || (spec.autopilot?.enabled ? '/17' : '/14'),
   );
-  const services = range(policy.servicesIpv4CidrBlock, '34.118.224.0/20', `10.${128 + (slot % 60)}.0.0`);
-  const nodes = policy.createSubnetwork
-    ? range(policy.nodeIpv4CidrBlock, '/22', `10.${192 + (slot % 60)}.0.0`)
-    : '';
+  const services = place(policy.servicesIpv4CidrBlock || SHARED_SERVICES);
+  const nodes = policy.createSubnetwork ? place(policy.nodeIpv4CidrBlock || '/22') : '';
   return {
     network,
     subnetwork,
@@ -46,6 +57,7 @@ export function networkSpec(spec: ClusterSpec, project: string, location: string
     networkConfig: {
       defaultSnatStatus: {},
       serviceExternalIpsConfig: {},
+      defaultEnablePrivateNodes: spec.privateClusterConfig?.enablePrivateNodes,
       ...spec.networkConfig,
       network: `projects/${project}/global/networks/${network}`,
       subnetwork: `projects/${project}/regions/${regionOf(location)}/subnetworks/${subnetwork}`,
@@ -54,6 +66,7 @@ export function networkSpec(spec: ClusterSpec, project: string, location: string
       stackType: 'IPV4',
       clusterSecondaryRangeName: `gke-${spec.name}-pods-${suffix}`,
       podCidrOverprovisionConfig: {},
+      networkTierConfig: NETWORK_TIER,
       ...policy,
       useIpAliases: true,
       clusterIpv4Cidr: pods,
@@ -89,20 +102,4 @@ export function addressShortage(cluster: Cluster): ApiError | undefined {
     podAddresses <= addressesIn(clusterIpv4CidrBlock) && nodeAddresses <= addressesIn(nodeIpv4CidrBlock);
   const message = `[IP_SPACE_EXHAUSTED]: Instance creation failed: IP space of '${cluster.spec.networkConfig?.subnetwork}' is exhausted.`;
   return fits ? undefined : new ApiError('RESOURCE_EXHAUSTED', message);
-}
-
-/** The public, private and DNS endpoints are one loopback address, and unknown until the cluster is made. */
-export function endpointFields(cluster: Cluster, provisioning: boolean): ClusterSpec & { endpoint?: string } {
-  const address = provisioning ? undefined : (cluster.plane?.endpoint ?? CLOSED_ADDRESS);
-  const { dnsEndpointConfig, ipEndpointsConfig } = cluster.spec.controlPlaneEndpointsConfig ?? {};
-  const ip = { enabled: true, enablePublicEndpoint: true, ...ipEndpointsConfig };
-  const addresses = ip.enabled && { privateEndpoint: address, publicEndpoint: address };
-  return {
-    endpoint: address,
-    controlPlaneEndpointsConfig: {
-      dnsEndpointConfig: { allowExternalTraffic: false, ...dnsEndpointConfig, endpoint: address },
-      ipEndpointsConfig: { authorizedNetworksConfig: {}, ...ip, ...addresses },
-    },
-    privateClusterConfig: { ...cluster.spec.privateClusterConfig, ...addresses },
-  };
 }

@@ -14,7 +14,9 @@ export function nodeTemplate({ pool, zone }: Group): NodeTemplate {
   const { config, version } = pool;
   const { machineType = '', accelerators = [] } = config;
   const ubuntu = config.imageType?.startsWith('UBUNTU');
-  const gpus = accelerators.reduce((sum, { acceleratorCount }) => sum + Number(acceleratorCount), 0);
+  const sharing = accelerators[0]?.gpuSharingConfig;
+  const cards = accelerators.reduce((sum, { acceleratorCount }) => sum + Number(acceleratorCount), 0);
+  const gpus = cards * Number(sharing?.maxSharedClientsPerGpu ?? 1);
   const gkeLabels = {
     'gke-nodepool': pool.name,
     'gke-boot-disk': config.diskType,
@@ -24,6 +26,9 @@ export function nodeTemplate({ pool, zone }: Group): NodeTemplate {
     'gke-spot': config.spot,
     'gke-preemptible': config.preemptible,
     'gke-accelerator': accelerators[0]?.acceleratorType,
+    'gke-gpu-sharing-strategy': sharing?.gpuSharingStrategy?.toLowerCase().replace('_', '-'),
+    'gke-max-shared-clients-per-gpu': sharing?.maxSharedClientsPerGpu,
+    'private-node': pool.spec.networkConfig?.enablePrivateNodes,
     'gke-image-streaming': config.gcfsConfig?.enabled,
     'gke-local-ssd': Boolean(config.localSsdCount),
     'gke-local-nvme-ssd': Boolean(config.localNvmeSsdBlockConfig?.localSsdCount),
@@ -43,6 +48,9 @@ export function nodeTemplate({ pool, zone }: Group): NodeTemplate {
           value ? [[`cloud.google.com/${key}`, String(value)]] : [],
         ),
       ),
+      ...(config.workloadMetadataConfig?.mode === 'GKE_METADATA' && {
+        'iam.gke.io/gke-metadata-server-enabled': 'true',
+      }),
       'kubernetes.io/os': 'linux',
       'kubernetes.io/arch': 'amd64',
       'node.kubernetes.io/instance-type': machineType,

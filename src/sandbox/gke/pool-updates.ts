@@ -3,10 +3,10 @@ import { checkNodeZones } from '../locations.js';
 import { invalid, parseBody } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import { completeNodeConfig, completePoolAutoscaling } from './defaults.js';
+import { inherited } from './inheritance.js';
 import { moveToZones, refreshNodes, replaceOutdated } from './machines.js';
 import { findPool, type Pool } from './model.js';
 import { acceptOperation, type OperationView } from './operations.js';
-import { effectiveContainerd } from './pools.js';
 import { nodeMetrics } from './progress.js';
 import * as rules from './rules.js';
 import {
@@ -26,24 +26,21 @@ function given<T extends object>(fields: T): Partial<T> {
   return Object.fromEntries(entries) as Partial<T>;
 }
 
-/** The settings that a machine keeps for life. */
-function recreating(pool: Pool, update: PoolUpdate): NodeConfig {
-  const { machineType, imageType, gcfsConfig, kubeletConfig, linuxNodeConfig, accelerators } = update;
-  const changes = given({
+/** The settings that a machine keeps for life, apart from those that it may inherit. */
+function recreating(update: PoolUpdate): NodeConfig {
+  const { machineType, imageType, kubeletConfig, linuxNodeConfig, workloadMetadataConfig, accelerators } =
+    update;
+  return given({
     machineType,
     imageType,
-    gcfsConfig,
     kubeletConfig,
     linuxNodeConfig,
+    workloadMetadataConfig,
     accelerators: accelerators?.filter(({ acceleratorCount }) => acceleratorCount !== '0'),
     diskType: update.diskType || update.bootDisk?.diskType,
     diskSizeGb: update.diskSizeGb || update.bootDisk?.sizeGb,
     resourceLabels: update.resourceLabels && (update.resourceLabels.labels ?? {}),
   });
-  const containerd = update.containerdConfig;
-  return containerd
-    ? { ...changes, containerdConfig: effectiveContainerd(pool.cluster, containerd) }
-    : changes;
 }
 
 /** Each replaces the whole of the old value. */
@@ -66,16 +63,28 @@ export function updatePool(call: Call): OperationView {
 }
 
 export function applyPoolUpdate(call: Call, pool: Pool, update: PoolUpdate): OperationView {
-  const reshaped = completeNodeConfig({ ...pool.config, ...recreating(pool, update) });
+  const own = {
+    ...pool.own,
+    ...given({ containerdConfig: update.containerdConfig, gcfsConfig: update.gcfsConfig }),
+  };
+  const reshaped = completeNodeConfig({
+    ...pool.config,
+    ...recreating(update),
+    ...inherited(pool.cluster, own),
+  });
+  const config = { ...reshaped, ...inPlace(update) };
+  const networkConfig = { ...pool.spec.networkConfig, ...update.nodeNetworkConfig };
   const version = update.nodeVersion ? nodeVersion(pool.cluster.version, update.nodeVersion) : pool.version;
-  const recreates =
-    version !== pool.version || !isDeepStrictEqual(withoutDefaults(reshaped), withoutDefaults(pool.config));
+  const recreates = !isDeepStrictEqual(
+    withoutDefaults([version, reshaped, networkConfig]),
+    withoutDefaults([pool.version, pool.config, pool.spec.networkConfig]),
+  );
   const upgradeSettings = update.upgradeSettings && { strategy: 'SURGE', ...update.upgradeSettings };
   const zones = update.locations?.length ? [...new Set(update.locations)] : undefined;
   if (Object.keys(update).every((key) => ADDRESS_FIELDS.includes(key))) {
     throw invalid('Must specify a field to update.');
   }
-  rules.checkNodeConfig(reshaped, version);
+  rules.checkNodeConfig(config, version, pool.cluster.spec);
   if (upgradeSettings) rules.checkUpgradeSettings(upgradeSettings);
   if (zones) checkNodeZones(pool.cluster.location, zones);
 
@@ -84,9 +93,8 @@ export function applyPoolUpdate(call: Call, pool: Pool, update: PoolUpdate): Ope
     pool: pool.name,
     async work(timeline) {
       timeline.report(() => nodeMetrics(0, 0));
-      pool.config = { ...reshaped, ...inPlace(update) };
-      pool.version = version;
-      pool.ownContainerd = update.containerdConfig ?? pool.ownContainerd;
+      Object.assign(pool, { config, version, own });
+      pool.spec.networkConfig = networkConfig;
       if (upgradeSettings) pool.spec.upgradeSettings = upgradeSettings;
       if (recreates) pool.generation++;
       if (zones) await timeline.spend('resize', (stretch) => moveToZones(pool, zones, stretch));

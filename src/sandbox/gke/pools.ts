@@ -2,8 +2,10 @@ import { checkNodeZones } from '../locations.js';
 import { ApiError, parseBody } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
 import { completeNodeConfig, completePoolAutoscaling, MANAGED } from './defaults.js';
+import { inherited } from './inheritance.js';
 import { newGroup, reachTargets, removeInstances } from './machines.js';
-import { type Cluster, clusterPath, findCluster, findPool, type Pool, totalSize } from './model.js';
+import { type Cluster, clusterPath, findPool, findPoolOwner, type Pool, totalSize } from './model.js';
+import { NETWORK_TIER } from './network.js';
 import { acceptOperation, type Job, type OperationView } from './operations.js';
 import { checkQuota } from './quotas.js';
 import * as rules from './rules.js';
@@ -13,23 +15,17 @@ import { refuseOtherFields } from './wire.js';
 
 const POOL_FIELDS = ['autoscaling', 'management', 'upgradeSettings', 'maxPodsConstraint', 'networkConfig'];
 
-/** The cluster's containerd options, except where the pool sets the same one. */
-export function effectiveContainerd(cluster: Cluster, own: object): Record<string, unknown> | undefined {
-  const merged = { ...cluster.spec.nodePoolDefaults?.nodeConfigDefaults?.containerdConfig, ...own };
-  return Object.keys(merged).length > 0 ? merged : undefined;
-}
-
 /** A checked pool that has no machines and is not yet part of the cluster. */
 export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
   const { name = '', config: given = {}, version, locations, initialNodeCount = 0, ...rest } = asked;
   refuseOtherFields(rest, [...POOL_FIELDS, 'placementPolicy'], 'a node pool');
-  const ownContainerd = given.containerdConfig ?? {};
+  const own = { containerdConfig: given.containerdConfig, gcfsConfig: given.gcfsConfig };
+  const hasIdentity = cluster.spec.workloadIdentityConfig?.workloadPool;
   const config = completeNodeConfig({
+    ...(hasIdentity && { workloadMetadataConfig: { mode: 'GKE_METADATA' } }),
     ...given,
-    containerdConfig: effectiveContainerd(cluster, ownContainerd),
+    ...inherited(cluster, own),
   });
-  // The cluster's default counts only here: a pool never follows a later change of it.
-  config.gcfsConfig ??= cluster.spec.nodePoolDefaults?.nodeConfigDefaults?.gcfsConfig;
   const surge = rest.upgradeSettings;
   const spec: PoolSpec = {
     ...rest,
@@ -42,6 +38,8 @@ export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
       podRange: cluster.spec.ipAllocationPolicy?.clusterSecondaryRangeName,
       podIpv4CidrBlock: cluster.spec.clusterIpv4Cidr,
       subnetwork: cluster.spec.networkConfig?.subnetwork,
+      networkTierConfig: NETWORK_TIER,
+      enablePrivateNodes: cluster.spec.networkConfig?.defaultEnablePrivateNodes,
       ...rest.networkConfig,
     },
   };
@@ -49,7 +47,7 @@ export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
   rules.checkName('node_pool.name', name);
   rules.checkPoolSize(initialNodeCount);
   const poolVersion = nodeVersion(cluster.version, version);
-  rules.checkNodeConfig(config, poolVersion);
+  rules.checkNodeConfig(config, poolVersion, cluster.spec);
   rules.checkAutoscaling(spec.autoscaling);
   rules.checkManagement(cluster.channel, spec.management);
   rules.checkUpgradeSettings(spec.upgradeSettings);
@@ -61,7 +59,7 @@ export function newPool(cluster: Cluster, asked: PoolSpec): Pool {
     config,
     version: poolVersion,
     generation: 0,
-    ownContainerd,
+    own,
     groups: [],
   };
   pool.groups = zones.map((zone) => newGroup(pool, zone, initialNodeCount));
@@ -81,7 +79,7 @@ export function poolCreation(pool: Pool): Job {
 }
 
 export function createPool(call: Call): OperationView {
-  const cluster = findCluster(call);
+  const cluster = findPoolOwner(call);
   const pool = newPool(cluster, parseBody(requests.createPool, call.body).nodePool);
   if (cluster.pools.has(pool.name)) {
     throw new ApiError('ALREADY_EXISTS', `Already exists: ${clusterPath(cluster)}/nodePools/${pool.name}.`);

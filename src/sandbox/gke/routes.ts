@@ -3,7 +3,7 @@ import type { Call, Route, Subject } from '../server/route.js';
 import { setLabels, setMaintenancePolicy, updateCluster } from './cluster-updates.js';
 import { clusterView, poolView } from './cluster-view.js';
 import { createCluster, deleteCluster, listClusters } from './clusters.js';
-import { findCluster, findPool } from './model.js';
+import { findCluster, findPool, findPoolOwner } from './model.js';
 import { getOperation, listOperations } from './operations.js';
 import { setAutoscaling, setManagement, updatePool } from './pool-updates.js';
 import { createPool, deletePool, setPoolSize } from './pools.js';
@@ -20,7 +20,7 @@ function serverConfig({ location }: Call): unknown {
 }
 
 function listPools(call: Call): unknown {
-  return { nodePools: clusterView(findCluster(call)).nodePools };
+  return { nodePools: clusterView(findPoolOwner(call)).nodePools };
 }
 
 function aboutUpdate(body: unknown): Partial<Subject> {

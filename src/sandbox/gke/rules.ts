@@ -6,6 +6,7 @@ import { type Channel, compareVersions, IMAGE_TYPES } from './versions.js';
 import { asksForSomething } from './wire.js';
 
 const NAME = /^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/;
+const TAG = /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const LABEL_TEXT = /^[\p{Ll}\p{Lo}\p{N}_-]*$/u;
 const DISK_TYPES = /^(pd-(standard|balanced|ssd|extreme)|hyperdisk-[a-z-]+)$/;
 const RESERVED_METADATA = `cluster-location cluster-name cluster-uid configure-sh containerd-configure-sh
@@ -46,7 +47,7 @@ function checkMetadata(metadata: Record<string, string> = {}): void {
   if (total >= 512 * 1024) throw invalid('Total metadata size must be less than 512 KB.');
 }
 
-function checkContainerd({ containerdConfig = {}, imageType }: NodeConfig, version: string): void {
+export function checkContainerd({ containerdConfig = {}, imageType }: NodeConfig, version: string): void {
   const firstVersions = {
     registryHosts: '1.34.1-gke.2980000',
     writableCgroups: '1.34.1-gke.2541000',
@@ -61,7 +62,25 @@ function checkContainerd({ containerdConfig = {}, imageType }: NodeConfig, versi
   }
 }
 
-export function checkNodeConfig(config: NodeConfig, version: string): void {
+export function checkTags(tags: string[] = []): void {
+  if (tags.length > 64) throw invalid('A node can have at most 64 network tags.');
+  const bad = tags.find((tag) => !TAG.test(tag));
+  if (bad !== undefined)
+    throw invalid(`Invalid value for field "tags": "${bad}". Must be a match of regex '${TAG.source}'.`);
+}
+
+function checkIdentity(config: NodeConfig, cluster: ClusterSpec): void {
+  const { serviceAccount = '', oauthScopes = [], workloadMetadataConfig } = config;
+  if (!/^(default|[^@\s]+@[^@\s]+)$/.test(serviceAccount))
+    throw invalid(`Service account "${serviceAccount}" does not exist.`);
+  const bad = oauthScopes.find((scope) => !scope.startsWith('https://'));
+  if (bad !== undefined) throw invalid(`One or more of the service account scopes are invalid: '${bad}'.`);
+  if (workloadMetadataConfig?.mode === 'GKE_METADATA' && !cluster.workloadIdentityConfig?.workloadPool) {
+    throw invalid('Workload metadata mode GKE_METADATA requires Workload Identity on the cluster.');
+  }
+}
+
+export function checkNodeConfig(config: NodeConfig, version: string, cluster: ClusterSpec): void {
   const { imageType = '', diskType = '', diskSizeGb = 0 } = config;
   checkHardware(config);
   checkContainerd(config, version);
@@ -71,6 +90,8 @@ export function checkNodeConfig(config: NodeConfig, version: string): void {
   }
   if (!DISK_TYPES.test(diskType)) throw invalid(`Invalid disk type "${diskType}".`);
   if (diskSizeGb < 10) throw invalid('Disk size must be at least 10 GB.');
+  checkIdentity(config, cluster);
+  checkTags(config.tags);
   checkMetadata(config.metadata);
   checkResourceLabels(config.resourceLabels);
 }

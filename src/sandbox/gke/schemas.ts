@@ -19,6 +19,8 @@ const taints = z.array(
   }),
 );
 
+const networkTags = message({ tags: z.array(z.string()) });
+const poolNetwork = message({ enablePrivateNodes: z.boolean() });
 const localSsds = message({ localSsdCount: count });
 
 /** What both a new pool and a pool update may set, under the same names. */
@@ -31,7 +33,17 @@ const nodeShape = {
   containerdConfig: anyObject,
   kubeletConfig: anyObject,
   linuxNodeConfig: anyObject,
-  accelerators: z.array(z.looseObject({ acceleratorType: z.string(), acceleratorCount: z.coerce.string() })),
+  workloadMetadataConfig: message({ mode: z.string() }),
+  accelerators: z.array(
+    z.looseObject({
+      acceleratorType: z.string(),
+      acceleratorCount: z.coerce.string(),
+      gpuSharingConfig: message({
+        gpuSharingStrategy: z.string(),
+        maxSharedClientsPerGpu: z.coerce.string(),
+      }).optional(),
+    }),
+  ),
 };
 
 const nodeConfig = message({
@@ -40,6 +52,9 @@ const nodeConfig = message({
   resourceLabels: strings,
   metadata: strings,
   taints,
+  tags: z.array(z.string()),
+  oauthScopes: z.array(z.string()),
+  serviceAccount: z.string(),
   spot: z.boolean(),
   preemptible: z.boolean(),
   localSsdCount: count,
@@ -71,7 +86,7 @@ const nodePool = message({
   management,
   upgradeSettings,
   maxPodsConstraint: maxPods,
-  networkConfig: anyObject,
+  networkConfig: poolNetwork,
 });
 
 const clusterAutoscaling = message({
@@ -79,7 +94,11 @@ const clusterAutoscaling = message({
   resourceLimits: z.array(
     message({ resourceType: z.string(), minimum: z.coerce.string(), maximum: z.coerce.string() }),
   ),
-  autoprovisioningNodePoolDefaults: message({ imageType: z.string() }),
+  autoprovisioningNodePoolDefaults: message({
+    imageType: z.string(),
+    serviceAccount: z.string(),
+    oauthScopes: z.array(z.string()),
+  }),
 });
 
 const maintenancePolicy = message({
@@ -100,9 +119,22 @@ const releaseChannel = message({
   channel: z.enum(['UNSPECIFIED', 'RAPID', 'REGULAR', 'STABLE', 'EXTENDED']),
 });
 
+const authorizedNetworks = message({
+  enabled: z.boolean(),
+  cidrBlocks: z.array(message({ cidrBlock: z.string() })),
+});
+const addons = z.record(z.string(), message({ enabled: z.boolean(), disabled: z.boolean() }));
+const telemetry = message({ componentConfig: message({ enableComponents: z.array(z.string()) }) });
+const workloadIdentity = message({ workloadPool: z.string() });
+const gatewayApi = message({ channel: z.string() });
+
 const endpoints = message({
-  dnsEndpointConfig: message({ allowExternalTraffic: z.boolean() }),
-  ipEndpointsConfig: message({ enabled: z.boolean(), enablePublicEndpoint: z.boolean() }),
+  dnsEndpointConfig: message({ allowExternalTraffic: z.boolean(), enableK8sTokensViaDns: z.boolean() }),
+  ipEndpointsConfig: message({
+    enabled: z.boolean(),
+    enablePublicEndpoint: z.boolean(),
+    authorizedNetworksConfig: authorizedNetworks,
+  }),
 });
 
 export const clusterSchema = message({
@@ -116,10 +148,15 @@ export const clusterSchema = message({
   resourceLabels: strings,
   network: z.string(),
   subnetwork: z.string(),
-  networkConfig: anyObject,
+  networkConfig: message({
+    defaultEnablePrivateNodes: z.boolean(),
+    datapathProvider: z.string(),
+    gatewayApiConfig: gatewayApi,
+  }),
   clusterIpv4Cidr: z.string(),
   ipAllocationPolicy: message({
     useIpAliases: z.boolean(),
+    stackType: z.string(),
     createSubnetwork: z.boolean(),
     subnetworkName: z.string(),
     clusterIpv4CidrBlock: z.string(),
@@ -133,7 +170,15 @@ export const clusterSchema = message({
   autoscaling: clusterAutoscaling,
   maintenancePolicy,
   controlPlaneEndpointsConfig: endpoints,
-  privateClusterConfig: anyObject,
+  privateClusterConfig: message({ enablePrivateNodes: z.boolean(), enablePrivateEndpoint: z.boolean() }),
+  masterAuthorizedNetworksConfig: authorizedNetworks,
+  autopilot: message({ enabled: z.boolean(), workloadPolicyConfig: message({ allowNetAdmin: z.boolean() }) }),
+  nodePoolAutoConfig: message({ networkTags }),
+  addonsConfig: addons,
+  loggingConfig: telemetry,
+  monitoringConfig: telemetry,
+  workloadIdentityConfig: workloadIdentity,
+  networkPolicy: toggle,
   masterAuth: message({ username: z.string() }),
 });
 
@@ -149,6 +194,16 @@ const clusterUpdateSchema = message({
   desiredReleaseChannel: releaseChannel,
   desiredLocations: z.array(z.string()),
   desiredControlPlaneEndpointsConfig: endpoints,
+  desiredMasterAuthorizedNetworksConfig: authorizedNetworks,
+  desiredDefaultEnablePrivateNodes: z.boolean(),
+  desiredDatapathProvider: z.string(),
+  desiredGatewayApiConfig: gatewayApi,
+  desiredStackType: z.string(),
+  desiredWorkloadIdentityConfig: workloadIdentity,
+  desiredAddonsConfig: addons,
+  desiredLoggingConfig: telemetry,
+  desiredMonitoringConfig: telemetry,
+  desiredNodePoolAutoConfigNetworkTags: networkTags,
 });
 
 export const poolUpdateSchema = message({
@@ -159,7 +214,8 @@ export const poolUpdateSchema = message({
   labels: message({ labels: strings }),
   resourceLabels: message({ labels: strings }),
   taints: message({ taints }),
-  tags: message({ tags: z.array(z.string()) }),
+  tags: networkTags,
+  nodeNetworkConfig: poolNetwork,
   bootDisk: message({ diskType: z.string(), sizeGb: count }),
 });
 

@@ -4,8 +4,12 @@ import { type ApiError, unimplemented } from '../server/api-error.js';
 const OPTIONAL_BOOLEANS = new Set([
   'allowExternalTraffic',
   'cpuCfsQuota',
+  'defaultEnablePrivateNodes',
+  'enableK8sCertsViaDns',
+  'enableK8sTokensViaDns',
   'enablePrivateNodes',
   'enablePublicEndpoint',
+  'gcpPublicCidrsAccessEnabled',
   'insecureKubeletReadonlyPortEnabled',
   'ipEndpointsConfig.enabled',
   'singleProcessOomKill',

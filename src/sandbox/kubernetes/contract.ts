@@ -67,6 +67,8 @@ export interface ApiRequest {
 export interface ControlPlane {
   /** `127.0.0.1:PORT`; stays the same across restarts. */
   readonly endpoint: string;
+  /** Another `127.0.0.1:PORT`, which checks callers before it passes them on. */
+  readonly dnsEndpoint: string;
   /** Base64 PEM. */
   readonly caCertificate: string;
   addMachines(machines: Machine[]): Promise<void>;
@@ -82,6 +84,7 @@ export interface ControlPlane {
   goDown(): Promise<void>;
   /** Brings the API back with its data, or restarts it, serving `version` if one is given. */
   comeUp(version?: string): Promise<void>;
+  installGatewayApi(): Promise<void>;
   requests(): Promise<ApiRequest[]>;
   /** Ends its processes and erases its data. */
   stop(): Promise<void>;
@@ -90,14 +93,35 @@ export interface ControlPlane {
 export interface KubernetesHostOptions {
   /** For data, keys and logs. */
   folder: string;
+  /** Gets the certificates of DNS endpoints, which on GKE are publicly trusted. */
+  trustFolder?: string;
   programs: Record<'etcd' | 'kube-apiserver' | 'kube-controller-manager' | 'kube-scheduler', string>;
   /** Whose bearer token this is, if it is still good. `admin` stands for IAM's grant of everything. */
   authenticate(token: string): { user: string; admin: boolean; mayBindRoles: boolean } | undefined;
 }
 
+export interface AutopilotPolicy {
+  allowNetAdmin?: boolean | undefined;
+}
+
+export interface DnsAccess {
+  allowExternalTraffic?: boolean | undefined;
+  enableK8sTokensViaDns?: boolean | undefined;
+}
+
+export interface PlaneRequest {
+  id: string;
+  /** In GKE's form. 1.31 and later are served. */
+  version: string;
+  cloud: Cloud;
+  autopilot?: AutopilotPolicy | undefined;
+  /** Asked at each request, since it can change. */
+  dnsAccess?: () => DnsAccess;
+}
+
 /** Starts nothing until the first control plane is asked for. */
 export interface KubernetesHost {
-  /** Resolves once pods can be created. `version` is GKE's form; 1.31 and later are served. */
-  start(cluster: { id: string; version: string; cloud: Cloud }): Promise<ControlPlane>;
+  /** Resolves once pods can be created. */
+  start(cluster: PlaneRequest): Promise<ControlPlane>;
   stop(): Promise<void>;
 }

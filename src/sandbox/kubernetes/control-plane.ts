@@ -5,9 +5,12 @@ import { join } from 'node:path';
 import PQueue from 'p-queue';
 import { GketestError, messageOf } from '../../errors.js';
 import { Api } from './api/client.js';
-import type { ControlPlane, KubernetesHost, KubernetesHostOptions } from './contract.js';
+import type { ControlPlane, KubernetesHostOptions, PlaneRequest } from './contract.js';
+import { define, GATEWAY_API } from './controllers/definitions.js';
 import { answerAsKubelet } from './nodes/kubelet.js';
+import { authorizationFlag } from './servers/access.js';
 import { readRequests } from './servers/audit.js';
+import { type DnsEndpoint, startDnsEndpoint } from './servers/dns-endpoint.js';
 import type { Etcd } from './servers/etcd.js';
 import { startGateway } from './servers/gateway.js';
 import { folderWithKeys } from './servers/keys.js';
@@ -21,8 +24,8 @@ interface Setting extends KubernetesHostOptions {
 }
 
 export async function startControlPlane(
-  { id, version, cloud }: Parameters<KubernetesHost['start']>[0],
-  { programs, authenticate, etcd, ...host }: Setting,
+  { id, version, cloud, autopilot, dnsAccess: access = () => ({}) }: PlaneRequest,
+  { programs, authenticate, trustFolder, etcd, ...host }: Setting,
 ): Promise<ControlPlane> {
   let minor = servedMinor(version);
   const name = `${id.replace(/[^\w-]/g, '-').slice(0, 64)}-${randomBytes(4).toString('hex')}`;
@@ -32,17 +35,23 @@ export async function startControlPlane(
   setMaxListeners(0, signal);
 
   let api: Api;
+  let dns: DnsEndpoint | undefined;
   const keys = await folderWithKeys(folder);
   const token = randomBytes(24).toString('hex');
-  const gateway = await startGateway({ keys, authenticate, kubelet: (url) => answerAsKubelet(api, url) });
-  const storageFlags = [...etcd.flags, `--etcd-prefix=/${name}`];
+  const gateway = await startGateway({
+    keys,
+    authenticate,
+    autopilot,
+    kubelet: (url) => answerAsKubelet(api, url),
+  });
+  const apiFlags = [...etcd.flags, `--etcd-prefix=/${name}`, authorizationFlag(autopilot)];
   const servers = new Servers({
     folder,
     keys,
     token,
     gatewayUrl: gateway.url,
     programs,
-    storageFlags,
+    apiFlags,
     signal,
   });
   const transitions = new PQueue({ concurrency: 1 });
@@ -63,6 +72,7 @@ export async function startControlPlane(
     await transitions.add(async () => {
       await servers.stop();
       gateway.close();
+      await dns?.close();
       if (!host.signal.aborted) await etcd.erase(`/${name}`);
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
     });
@@ -71,10 +81,13 @@ export async function startControlPlane(
   try {
     const port = await servers.start(minor);
     api = new Api({ port, ca: keys.cert, token, signal, report });
-    const { settled, ...machines } = await simulate(api, cloud);
+    dns = await startDnsEndpoint({ keys, apiPort: port, access, authenticate, trustFolder });
+    const { settled, ...machines } = await simulate(api, cloud, autopilot);
     return {
       ...machines,
       endpoint: `127.0.0.1:${port}`,
+      dnsEndpoint: dns.address,
+      installGatewayApi: () => api.whileUp(define(api, GATEWAY_API)),
       caCertificate: Buffer.from(keys.cert).toString('base64'),
       requests: () => readRequests(folder),
       goDown: () => transitions.add(goDown),

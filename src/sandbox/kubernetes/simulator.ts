@@ -1,10 +1,12 @@
 import type { Api } from './api/client.js';
 import { Mirror } from './api/mirror.js';
 import type { Node, Pod } from './api/objects.js';
-import type { Cloud, ControlPlane } from './contract.js';
+import type { AutopilotPolicy, Cloud, ControlPlane } from './contract.js';
+import { define, SNAPSHOTS } from './controllers/definitions.js';
 import { runServiceController } from './controllers/load-balancers.js';
 import { seed } from './controllers/seed.js';
 import { runDiskDriver } from './controllers/volumes.js';
+import { startAutopilot } from './controllers/warden.js';
 import { nodesWanted } from './nodes/demand.js';
 import { drain } from './nodes/drain.js';
 import { Fleet } from './nodes/fleet.js';
@@ -18,8 +20,9 @@ interface Simulator
 }
 
 /** Starts all that stands in for machines and Google's controllers. It runs until `api.signal` aborts. */
-export async function simulate(api: Api, cloud: Cloud): Promise<Simulator> {
-  await seed(api);
+export async function simulate(api: Api, cloud: Cloud, autopilot?: AutopilotPolicy): Promise<Simulator> {
+  await Promise.all([seed(api), define(api, SNAPSHOTS)]);
+  if (autopilot) await startAutopilot(api, autopilot);
   const fleet = new Fleet(api);
   const pods = new Mirror<Pod>(api, '/api/v1/pods');
   const nodes = new Mirror<Node>(api, '/api/v1/nodes');

@@ -70,7 +70,34 @@ test.each([
   ['provisioning without limits', { autoscaling: { enableNodeAutoprovisioning: true } }, 'Resource limits'],
   ["another region's zone", { locations: ['us-west1-a'] }, 'not a valid zone'],
   ['a wrong type', { resourceLabels: ['a'] }, "Invalid value at 'cluster.resourceLabels'"],
-  ['Autopilot', { autopilot: { enabled: true } }, 'does not implement autopilot'],
+  ['Autopilot in a zone', { autopilot: { enabled: true } }, 'Autopilot clusters must be regional'],
+  ['an unknown feature', { enableTpu: true }, 'does not implement enableTpu'],
+  [
+    "another project's workload pool",
+    { workloadIdentityConfig: { workloadPool: 'x.svc.id.goog' } },
+    'is invalid',
+  ],
+  [
+    'dual stack without Dataplane V2',
+    { ipAllocationPolicy: { stackType: 'IPV4_IPV6' } },
+    'requires Dataplane V2',
+  ],
+  [
+    'dual stack in the default network',
+    {
+      ipAllocationPolicy: { stackType: 'IPV4_IPV6' },
+      networkConfig: { datapathProvider: 'ADVANCED_DATAPATH' },
+    },
+    'custom mode network',
+  ],
+  [
+    'an authorized network with host bits',
+    { masterAuthorizedNetworksConfig: { enabled: true, cidrBlocks: [{ cidrBlock: '203.0.113.7/24' }] } },
+    'not a valid CIDR',
+  ],
+  ['capitals in a tag', { nodeConfig: { tags: ['Web'] } }, 'Invalid value for field "tags"'],
+  ['a service account without a domain', { nodeConfig: { serviceAccount: 'ci' } }, 'does not exist'],
+  ['an unknown scope', { nodeConfig: { oauthScopes: ['storage'] } }, 'scopes are invalid'],
   ['blue-green upgrades', pool({ upgradeSettings: { strategy: 'BLUE_GREEN' } }), 'does not implement'],
 ])('%s is refused, and nothing is made', async (_, fields, message) => {
   const cluster = { name: 'refused', initialNodeCount: 1, ...fields };
@@ -143,7 +170,7 @@ test('replies have what GKE adds, and lack what it leaves out', async () => {
   const live = await sandbox.api('GET', path.replace('/v1/', '/v1beta1/'));
   expect(live).toMatchObject({
     id: expect.stringMatching(/^[0-9a-f]{64}$/),
-    clusterIpv4Cidr: expect.stringMatching(/^10\.\d+\.0\.0\/21$/),
+    clusterIpv4Cidr: expect.stringMatching(/^10\.\d+\.\d+\.0\/21$/),
     subnetwork: expect.stringMatching(/^gke-shape-subnet-/),
     defaultMaxPodsConstraint: { maxPodsPerNode: '110' },
   });

@@ -66,17 +66,17 @@ test('an upgrade adds its surge of nodes in one zone before it removes any', asy
   expect(upgraded.map(({ zone }) => zone)).toEqual(['us-east1-b', 'us-east1-b']);
 });
 
-test('only pools made afterwards follow a changed streaming default', async () => {
+test('pools follow a changed streaming default, unless they have set their own', async () => {
   const path = await sandbox.seedCluster('default');
-  await sandbox.operate('PUT', path, { update: { desiredGcfsConfig: { enabled: true } } });
-  await sandbox.operate('POST', `${path}/nodePools`, { nodePool: { name: 'later' } });
   const config = { gcfsConfig: { enabled: false } };
   await sandbox.operate('POST', `${path}/nodePools`, { nodePool: { name: 'opted-out', config } });
+  await sandbox.operate('PUT', path, { update: { desiredGcfsConfig: { enabled: true } } });
+  await sandbox.operate('POST', `${path}/nodePools`, { nodePool: { name: 'later' } });
   const { nodePools } = await sandbox.api('GET', path);
   expect(nodePools.map((pool: { config: typeof config }) => pool.config.gcfsConfig)).toEqual([
-    undefined,
     { enabled: true },
     {},
+    { enabled: true },
   ]);
 });
 

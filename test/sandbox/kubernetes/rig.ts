@@ -54,7 +54,10 @@ export function bookkeepingCloud() {
 }
 
 /** Plain HTTPS, since a kubectl for every look would cost most of the tests' time. */
-export function restClient({ endpoint, caCertificate }: ControlPlane, token = 'admin-token') {
+export function restClient(
+  { endpoint, caCertificate }: Pick<ControlPlane, 'endpoint' | 'caCertificate'>,
+  token = 'admin-token',
+) {
   const target = { port: Number(endpoint.split(':')[1]), ca: Buffer.from(caCertificate, 'base64') };
   const call = async (method: string, path: string, body?: object) => {
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';

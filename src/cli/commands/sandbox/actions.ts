@@ -63,12 +63,13 @@ async function describe(session: Session, daemon: Daemon): Promise<void> {
 
 export async function env(session: Session): Promise<void> {
   const { env: whole, credentialEnv, daemon } = await connect(session);
-  const { PATH, GKETEST_SANDBOX, CLOUDSDK_CORE_PROJECT, CLOUDSDK_COMPUTE_ZONE } = whole;
+  const { PATH, SSL_CERT_DIR, GKETEST_SANDBOX, CLOUDSDK_CORE_PROJECT, CLOUDSDK_COMPUTE_ZONE } = whole;
   // gcloud names a sandbox cluster's entry as it would a real one's, so it gets a kubeconfig of its own.
   const KUBECONFIG = join(daemon.folder, 'kubeconfig');
   const set = {
     ...credentialEnv,
     PATH,
+    SSL_CERT_DIR,
     GKETEST_SANDBOX,
     CLOUDSDK_CORE_PROJECT,
     CLOUDSDK_COMPUTE_ZONE,

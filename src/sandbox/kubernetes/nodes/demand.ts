@@ -2,7 +2,7 @@ import { hasEnded, isNodeBound, type Node, type Pod } from '../api/objects.js';
 import type { Machine, NodeTemplate } from '../contract.js';
 import { demand, fits, type Room, selects, type Tenant } from './fit.js';
 import { allocatable, nodeLabels } from './node-object.js';
-import { SYSTEM_PODS } from './system-pods.js';
+import { IDLE_LABEL, SYSTEM_PODS } from './system-pods.js';
 import { isStateTaint } from './taints.js';
 
 interface ClusterState {
@@ -21,7 +21,7 @@ function isUnschedulable(pod: Pod): boolean {
  * Room on existing machines is used first, so that nodes which are still booting are not asked for twice.
  */
 export function nodesWanted(template: NodeTemplate, { machines, nodes, pods }: ClusterState): number {
-  const waiting = pods.filter(isUnschedulable);
+  const waiting = pods.filter((pod) => isUnschedulable(pod) && !pod.metadata.labels?.[IDLE_LABEL]);
   if (waiting.length === 0) return 0;
   waiting.sort((a, b) => demand(b, 'cpu') - demand(a, 'cpu') || demand(b, 'memory') - demand(a, 'memory'));
 

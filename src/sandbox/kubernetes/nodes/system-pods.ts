@@ -45,3 +45,19 @@ export function mirrorPod({ metadata: { name, uid } }: KubeObject): object {
     spec: { ...KUBE_PROXY, nodeName: name },
   };
 }
+
+const dnsLabels = { 'k8s-app': 'kube-dns' };
+/** Pods with this label get no node made for them. */
+export const IDLE_LABEL = 'sandbox.gketest/adds-no-node';
+
+/** Autopilot's system pods stay Pending until a workload has brought a node. */
+export const IDLE_DEPLOYMENT = {
+  metadata: { name: 'kube-dns', labels: { ...dnsLabels, [MANAGED_BY_GKE]: 'Reconcile' } },
+  spec: {
+    selector: { matchLabels: dnsLabels },
+    template: {
+      metadata: { labels: { ...dnsLabels, [IDLE_LABEL]: 'true' } },
+      spec: { containers: [{ name: 'kubedns', image: 'gke.gcr.io/kube-dns:sandbox' }] },
+    },
+  },
+};

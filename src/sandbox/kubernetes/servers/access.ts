@@ -1,5 +1,5 @@
 // Stands in for IAM, which GKE also consults through an authentication and an authorization webhook.
-import type { KubernetesHostOptions } from '../contract.js';
+import type { AutopilotPolicy, KubernetesHostOptions } from '../contract.js';
 
 /** Bound to cluster-admin when a cluster starts. */
 export const ADMINS = 'sandbox:admins';
@@ -11,7 +11,11 @@ const BINDINGS: Record<string, string> = {
 };
 
 export interface Review {
-  spec: { token?: string; groups?: string[]; resourceAttributes?: { verb: string; resource: string } };
+  spec: {
+    token?: string;
+    groups?: string[];
+    resourceAttributes?: { verb: string; resource: string; namespace?: string };
+  };
 }
 
 export function reviewToken({ spec }: Review, authenticate: KubernetesHostOptions['authenticate']): object {
@@ -21,10 +25,18 @@ export function reviewToken({ spec }: Review, authenticate: KubernetesHostOption
   return { authenticated: true, user: { username: account.user, groups } };
 }
 
-/** Asked only about what RBAC has not allowed. */
-export function reviewAccess({ spec }: Review): object {
+/** Autopilot overrules RBAC, so there the webhook is asked first. */
+export function authorizationFlag(autopilot: AutopilotPolicy | undefined): string {
+  return `--authorization-mode=${autopilot ? 'Webhook,RBAC' : 'RBAC,Webhook'}`;
+}
+
+export function reviewAccess({ spec }: Review, autopilot: AutopilotPolicy | undefined): object {
+  const { verb = '', resource = '', namespace } = spec.resourceAttributes ?? {};
+  if (autopilot && namespace === 'kube-system' && !['get', 'list', 'watch'].includes(verb)) {
+    const reason = `GKE Warden authz [denied by managed-namespaces-limitation]: the namespace "${namespace}" is managed and the request's verb "${verb}" is denied`;
+    return { allowed: false, denied: true, reason };
+  }
   if (!spec.groups?.includes(DEVELOPERS)) return { allowed: false };
-  const { verb = '', resource = '' } = spec.resourceAttributes ?? {};
   const binding = BINDINGS[resource];
   if (!binding || !['create', 'update', 'patch'].includes(verb)) return { allowed: true };
   const permission = `container.${binding}.${verb === 'create' ? 'create' : 'update'}`;

@@ -73,7 +73,6 @@ export const FLAGS = {
     '--authentication-token-webhook-config-file=authenticate.json',
     '--authentication-token-webhook-version=v1',
     '--authentication-token-webhook-cache-ttl=0s',
-    '--authorization-mode=RBAC,Webhook',
     '--authorization-webhook-config-file=authorize.json',
     '--authorization-webhook-version=v1',
     '--audit-policy-file=audit-policy.json',

@@ -5,7 +5,7 @@ import { type AddressInfo, connect } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import type { Reply } from '../api/https.js';
-import type { KubernetesHostOptions } from '../contract.js';
+import type { AutopilotPolicy, KubernetesHostOptions } from '../contract.js';
 import { KUBELET_PORT } from '../nodes/node-object.js';
 import { type Review, reviewAccess, reviewToken } from './access.js';
 import type { Keys } from './keys.js';
@@ -13,6 +13,7 @@ import type { Keys } from './keys.js';
 interface GatewayOptions {
   keys: Keys;
   authenticate: KubernetesHostOptions['authenticate'];
+  autopilot: AutopilotPolicy | undefined;
   kubelet(url: URL): Promise<Reply>;
 }
 
@@ -25,12 +26,18 @@ export interface Gateway {
  * All that an API server can reach besides etcd: its two webhooks and every node's kubelet.
  * It is also the server's egress proxy, and never connects to the address that it is asked for.
  */
-export async function startGateway({ keys, authenticate, kubelet }: GatewayOptions): Promise<Gateway> {
+export async function startGateway({
+  keys,
+  authenticate,
+  autopilot,
+  kubelet,
+}: GatewayOptions): Promise<Gateway> {
   async function answer(request: IncomingMessage): Promise<Reply> {
     const url = new URL(request.url ?? '/', 'https://127.0.0.1');
     if (url.pathname !== '/authenticate' && url.pathname !== '/authorize') return kubelet(url);
     const review = (await json(request)) as Review;
-    const status = url.pathname === '/authorize' ? reviewAccess(review) : reviewToken(review, authenticate);
+    const status =
+      url.pathname === '/authorize' ? reviewAccess(review, autopilot) : reviewToken(review, authenticate);
     return { status: 200, text: JSON.stringify({ ...review, spec: {}, status }) };
   }
 

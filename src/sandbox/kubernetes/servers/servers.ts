@@ -22,7 +22,8 @@ export function servedMinor(version: string): string {
 
 interface ServersOptions extends Wiring {
   programs: KubernetesHostOptions['programs'];
-  storageFlags: string[];
+  /** The API server's flags that differ between clusters. */
+  apiFlags: string[];
   signal: AbortSignal;
 }
 
@@ -62,10 +63,10 @@ export class Servers {
   }
 
   async #startApi(port: number, minor: string): Promise<void> {
-    const { keys, token, storageFlags, signal } = this.#options;
+    const { keys, token, apiFlags, signal } = this.#options;
     signal.throwIfAborted();
     await writeSettings(this.#options, port);
-    const child = this.#spawn('kube-apiserver', minor, [...storageFlags, `--secure-port=${port}`]);
+    const child = this.#spawn('kube-apiserver', minor, [...apiFlags, `--secure-port=${port}`]);
     const headers = { authorization: `Bearer ${token}` };
     await child.ready(() => answersOk({ ca: keys.cert, port, headers, path: '/readyz' }), signal);
   }
