@@ -1,4 +1,5 @@
 // Diagnostics end up among CI artifacts, which many can read. When in doubt, a value is left out.
+import { isMap } from '../config/merge.js';
 
 const MASK = '***';
 /** Hiding a shorter text wherever it occurs would garble a log. */
@@ -10,6 +11,10 @@ const SECRET_NAME = new RegExp(`${SECRET_WORD}|authorization`, 'i');
 /** Names that only say where a secret is kept. */
 const REFERENCE_NAME = /(name|ref|path|file|uri)$|^imagePullSecrets$/i;
 const SECRET_FLAG = new RegExp(`^--?[\\w.-]*(?:${SECRET_WORD})$`, 'i');
+const PUBLIC_NAME =
+  /(^|[-_.])(pg)?((user|host|db|database|bucket)(name)?|name|login|account|client[-_.]?id|namespace|server|endpoint|region|project|schema|type|provider|driver|(ssl)?mode)$/i;
+/** Not what a generated value looks like. */
+const PLAIN_WORDS = /^(?=.{1,253}$)[a-z]{1,20}\d{0,3}([-_.](?=[a-z\d])[a-z]{0,20}\d{0,3})*$/;
 const KEY_EDGE = '[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----';
 
 /** Each match is replaced, but for its first group. */
@@ -45,13 +50,20 @@ function looksSecret(name: unknown): boolean {
   return typeof name === 'string' && SECRET_NAME.test(name) && !REFERENCE_NAME.test(name);
 }
 
+/** Such as `username: postgres`: it says who or where, in words that are all over the logs. */
+function isPublic(name: string, text: string): boolean {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, '-').replace(/access[-_.]?key([-_.]?id)?$/i, 'user');
+  return PUBLIC_NAME.test(words) && !SECRET_NAME.test(words) && PLAIN_WORDS.test(text.trim());
+}
+
 /** Takes secrets out of text and records: by their shape, by their place, and by value once it is known. */
 export class Redactor {
   readonly #known = new Set<string>();
   #longestFirst: string[] | undefined;
 
-  /** Hides this text wherever it turns up, line by line if it has several. */
-  learn(secret: string): void {
+  /** Hides this text wherever it turns up, line by line if it has several. `name` is what it is kept under. */
+  learn(secret: string, name = ''): void {
+    if (isPublic(name, secret)) return;
     for (const line of secret.split('\n').map((text) => text.trim())) {
       if (line.length >= SHORTEST_SECRET && !line.startsWith('-----')) this.#known.add(line);
     }
@@ -62,7 +74,7 @@ export class Redactor {
   learnFrom(value: unknown): void {
     if (typeof value !== 'object' || value === null) return;
     const { name, value: text } = value as Record<string, unknown>;
-    if (looksSecret(name) && typeof text === 'string') this.learn(text);
+    if (looksSecret(name) && typeof text === 'string') this.learn(text, String(name));
     for (const item of Object.values(value)) this.learnFrom(item);
   }
 
@@ -72,7 +84,7 @@ export class Redactor {
 
   /** A copy of a GKE or Kubernetes record. */
   record<T>(value: T): T {
-    return this.#visit(value, '', '') as T;
+    return this.#visit(value, '', '', false) as T;
   }
 
   #hideKnown(text: string): string {
@@ -83,27 +95,37 @@ export class Redactor {
     );
   }
 
-  #visit(value: unknown, key: string, parent: string): unknown {
+  /** `within` says that the value lies somewhere under a secret-looking key. */
+  #visit(value: unknown, key: string, parent: string, within: boolean): unknown {
     if (key === 'value' && VALUE_LISTS.has(parent)) return MASK;
+    if (typeof value === 'number' && SECRET_FLAG.test(`-${key}`)) return MASK;
     if (typeof value === 'string') {
+      if (IDENTIFIERS.has(key)) return value;
       // Some tools keep a whole copy of the object in an annotation.
-      if (looksSecret(key) || (parent === 'annotations' && value.includes('"env"'))) return MASK;
-      return IDENTIFIERS.has(key) ? value : this.text(value);
+      const copy = parent === 'annotations' && value.includes('"env"');
+      return copy || looksSecret(key) || (within && !REFERENCE_NAME.test(key)) ? MASK : this.text(value);
     }
     if (Array.isArray(value)) {
       return value.map((item, index) =>
         typeof value[index - 1] === 'string' && SECRET_FLAG.test(value[index - 1])
           ? MASK
-          : this.#visit(item, key, parent),
+          : this.#visit(item, key, parent, within),
       );
     }
-    if (typeof value !== 'object' || value === null) return value;
+    if (!isMap(value)) return value;
     // A node config's metadata is the user's; an object's own is not under `config`.
     const machineMetadata = key === 'metadata' && /^(config|nodeConfig)$/.test(parent);
+    const hidden = (name: string): boolean => machineMetadata || (name === 'value' && looksSecret(value.name));
+    const inner = within || looksSecret(key) || key === 'stringData';
+    // Beside a name or a path, `key` says which entry of a Secret is meant.
+    const isReference = (name: string): boolean => name === 'key' && ('name' in value || 'path' in value);
     return Object.fromEntries(
       Object.entries(value)
         .filter(([name]) => !DROPPED.has(name))
-        .map(([name, item]) => [name, machineMetadata ? MASK : this.#visit(item, name, key)]),
+        .map(([name, item]) => [
+          name,
+          hidden(name) ? MASK : this.#visit(item, name, key, inner && !isReference(name)),
+        ]),
     );
   }
 }

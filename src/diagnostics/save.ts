@@ -9,6 +9,7 @@ import { type Emit, step } from '../events.js';
 import type { Kube } from '../kube/kube.js';
 import { listNodes } from '../kube/nodes.js';
 import { abortable, withDeadline } from '../process/wait.js';
+import { readCustomResources } from './custom-resources.js';
 import { chooseLogs, endOf, readLogs } from './pod-logs.js';
 import { Redactor } from './redact.js';
 
@@ -130,15 +131,17 @@ async function saveKubernetes(bundle: Bundle, kube: Kube | undefined): Promise<v
         write('pods.txt', podLines(await saveRecord(bundle, 'pods', async () => pods))),
       ),
   ]);
-  await part('pod-logs', async () => {
-    const { chosen, skipped } = chooseLogs(pods ?? []);
-    if (skipped.length > 0)
-      await write(
-        'pod-logs/skipped.txt',
-        skipped.map(({ file }) => file),
-      );
-    await readLogs(ctx, chosen, (file, log) => write(file, endOf(redactor.text(log))));
-  });
+  await Promise.all([
+    part('custom-resources', () =>
+      readCustomResources(ctx, (name, objects) => saveRecord(bundle, `custom-resources/${name}`, async () => objects)),
+    ),
+    part('pod-logs', async () => {
+      const { chosen, skipped } = chooseLogs(pods ?? []);
+      const files = skipped.map(({ file }) => file);
+      if (files.length > 0) await write('pod-logs/skipped.txt', files);
+      await readLogs(ctx, chosen, (file, log) => write(file, endOf(redactor.text(log))));
+    }),
+  ]);
 }
 
 /** Secrets are read only so as to strike their values from logs. An account that may not read them goes without. */
@@ -149,11 +152,11 @@ async function learnSecrets({ redactor, signal }: Bundle, kube: Kube): Promise<v
     '/api/v1/secrets',
     query,
   ).catch(() => []);
-  for (const encoded of secrets.flatMap(({ data = {} }) => Object.values(data))) {
+  for (const [name, encoded] of secrets.flatMap(({ data = {} }) => Object.entries(data))) {
     const text = Buffer.from(encoded, 'base64').toString();
     // Keys and certificates are known by their shape, and large or binary files are not printed whole.
     if (text.length < 16_384 && !/\uFFFD|^-----BEGIN/.test(text))
-      for (const form of [text, encoded]) redactor.learn(form);
+      for (const form of [text, encoded]) redactor.learn(form, name);
   }
 }
 

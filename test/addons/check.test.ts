@@ -32,6 +32,19 @@ async function problems(config?: Config, totalNodes = 1) {
   return result.problems.map(({ kind, object }) => `${kind} ${object.replace(/-\w{5}$/, '')}`);
 }
 
+describe('on Autopilot', () => {
+  it("pools are not held to a size or a version, and GKE's own pods may wait for a node", async () => {
+    const systemPods = '/api/v1/namespaces/kube-system/pods';
+    await cluster.api.post(systemPods, pod('idle', { nodeSelector: { no: 'node' } }));
+    const ctx = { ...cluster.ctx, autopilot: true };
+    await waitForPods(ctx);
+    const pools = [{ name: 'db', version: '1.99.0', totalNodes: 9 }];
+    await eventually(async () => expect(await checkCluster(ctx, { pools })).toEqual({ ok: true, problems: [] }));
+    expect(await problems()).toContain('pod-not-ready kube-system/idle');
+    await cluster.api.delete(`${systemPods}/idle`);
+  });
+});
+
 describe('a cluster, as it gets worse', () => {
   it("is healthy with GKE's own pods, allowed pods and completed ones", async () => {
     await cluster.api.post(PODS, pod('agent', onDb, { app: 'agent', tier: 'node', more: 'labels' }));

@@ -9,6 +9,7 @@ import { eventually } from '../support/eventually.js';
 import { chartFiles, serveCharts } from './chart-server.js';
 import { configWith, node, startCluster, type TestCluster } from './cluster.js';
 import { folderWith, writeFiles } from './files.js';
+import { serveOverHttps } from './https-server.js';
 import { configMap, custom, definition, deployment, documents, job } from './manifests.js';
 
 let cluster: TestCluster;
@@ -358,6 +359,74 @@ describe('bootstrap', () => {
   });
 });
 
+describe('the record', () => {
+  it('has a namespace of its own on Autopilot', async () => {
+    const ctx = { ...cluster.ctx, autopilot: true };
+    const config = configWith({ piloted: { manifest: manifest(configMap('piloted')) } });
+    const writes = await writesDuring(() => install(config, ctx));
+    expect(writes.filter(({ uri }) => uri.includes('kube-system'))).toEqual([]);
+    expect(await dataOf('gketest', 'gketest-system')).toHaveProperty(['addon.piloted']);
+    expect(await writesDuring(() => install(config, ctx))).toEqual([]);
+  });
+
+  it('finds a step up to date from another checkout', async () => {
+    const step = () => configWith({ moved: { kubectl: ['create', '-f', manifest(configMap('moved'))] } });
+    await install(step());
+    expect(await plan(step())).toEqual([]);
+  });
+});
+
+describe('wait: false', () => {
+  it('goes on past an add-on that is not ready, on the next deploy too', async () => {
+    const config = configWith({
+      lazy: { manifest: manifest(deployment('lazy', { fate: 'unready' })), wait: false },
+      eager: { manifest: manifest(configMap('eager', { a: 'b' })), after: ['lazy'] },
+    });
+    await install(config);
+    expect(await dataOf('eager')).toEqual({ a: 'b' });
+    expect(await writesDuring(() => install(config))).toEqual([]);
+    await cluster.api.delete('/apis/apps/v1/namespaces/default/deployments/lazy');
+  });
+});
+
+describe('valuesFiles', () => {
+  it('are laid in order under values, and a change to one is applied', async () => {
+    const folder = folderWith({ 'a, first.yaml': 'a: 1\nb: 1\nc: 1', 'second.yaml': '\uFEFFb: 2\r\nc: 2\r\n' });
+    const valuesFiles = [join(folder, 'a, first.yaml'), join(folder, 'second.yaml')];
+    const chart = folderWith(chartFiles('filed', '1.0.0'));
+    const config = configWith({ filed: { chart, valuesFiles, values: { c: 3 } } });
+    await install(config);
+    expect(JSON.parse((await dataOf('filed')).values)).toEqual({ a: 1, b: 2, c: 3 });
+    expect(await plan(config)).toEqual([]);
+    writeFiles(folder, { 'second.yaml': '# nothing' });
+    await install(config);
+    expect(JSON.parse((await dataOf('filed')).values)).toEqual({ a: 1, b: 1, c: 3 });
+  });
+});
+
+describe("a manifest's URL", () => {
+  it('is applied, and again once it gives something else', async () => {
+    const files = { '/all.yaml': documents(configMap('fetched', { from: 'the web' })) };
+    const { url, trust } = await serveOverHttps(files);
+    const ctx = { ...cluster.ctx, env: { ...cluster.ctx.env, ...trust } };
+    const config = configWith({ fetched: { manifest: `${url}/all.yaml` } });
+    await install(config, ctx);
+    expect(await dataOf('fetched')).toEqual({ from: 'the web' });
+    files['/all.yaml'] = documents(configMap('fetched', { from: 'a new release' }));
+    await install(config, ctx);
+    expect(await dataOf('fetched')).toEqual({ from: 'a new release' });
+  });
+
+  it('is refused if it is missing or its server is not trusted, without its password', async () => {
+    const { url, trust } = await serveOverHttps({});
+    const config = configWith({ gone: { manifest: `${url.replace('//', '//ci:HIDDEN@')}/gone.yaml` } });
+    const missing = await failureOf(install(config, { ...cluster.ctx, env: { ...cluster.ctx.env, ...trust } }));
+    expect(missing.message).toMatch(/add-on gone cannot be read.*404/);
+    expect(missing.message + JSON.stringify(cluster.events)).not.toContain('HIDDEN');
+    expect((await failureOf(install(config))).message).toContain('certificate');
+  });
+});
+
 describe('before anything is created', () => {
   const check = (config: Config, env = cluster.ctx.env) => checkWorkloads(config, { env });
 
@@ -379,6 +448,14 @@ describe('before anything is created', () => {
       code: 'environment',
       message: expect.stringContaining('helm'),
     });
+  });
+
+  it.each([
+    ['a: 1\npassword: [HIDDEN', /values file .* line \d: [^\n]*$/],
+    ['- a', /is not a map/],
+  ])('refuses the values file %j', async (text, message) => {
+    const chart = folderWith({ ...chartFiles('a', '1.0.0'), 'mine.yaml': text });
+    await expect(check(configWith({ a: { chart, valuesFiles: [join(chart, 'mine.yaml')] } }))).rejects.toThrow(message);
   });
 
   it('refuses a folder that is no chart', async () => {

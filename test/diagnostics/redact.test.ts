@@ -45,7 +45,51 @@ describe('text', () => {
   });
 });
 
+describe("a Secret's entry", () => {
+  const shown = (name: string, value: string) => {
+    const redactor = new Redactor();
+    redactor.learn(value, name);
+    return redactor.text(`saw ${value}.`) === `saw ${value}.`;
+  };
+
+  it.each([
+    ['username', 'postgres'],
+    ['POSTGRES_USER', 'postgres\n'],
+    ['rootUser', 'minioadmin'],
+    ['dbname', 'orders'],
+    ['host', 'db-rw.shop.svc'],
+    ['namespace', 'kube-system'],
+    ['AWS_ACCESS_KEY_ID', 'gketest'],
+    ['accesskey', 'gketest'],
+  ])('%s: %j stays readable', (name, value) => expect(shown(name, value)).toBe(true));
+
+  it.each([
+    ['password', 'postgres'],
+    ['user-password', 'postgres'],
+    ['token', 'letters'],
+    ['token-name', 'letters'],
+    ['pin', 'letters'],
+    ['AWS_SECRET_ACCESS_KEY', 'letters'],
+    ['accessKey', '9f86d081884c7d659a2f'],
+    ['username', 'xK3mPq9ZtR'],
+    ['endpoint', 'hooks.example.test/T0/abc'],
+  ])('%s: %j is hidden', (name, value) => expect(shown(name, value)).toBe(false));
+});
+
 describe('a record', () => {
+  it("loses whatever a custom resource keeps under a secret's name, and keeps references", () => {
+    const references = { superuserSecret: { name: 'db', key: 'pin' }, tokenTtlSeconds: 60, replicas: 3 };
+    const safe = new Redactor().record({
+      ...references,
+      credentials: { s3: { id: 'HIDDEN', key: 'HIDDEN' } },
+      template: { stringData: { pin: 'HIDDEN' } },
+      params: [{ name: 'admin-password', value: 'HIDDEN' }],
+      password: 123456,
+    });
+    expect(JSON.stringify(safe)).not.toMatch(/HIDDEN|123456/);
+    expect(safe).toMatchObject(references);
+  });
+
   it("loses a cluster's credentials, machine metadata and registry headers", () => {
     const registryHosts = [{ hosts: [{ host: 'mirror', header: [{ key: 'X-Auth', value: ['HIDDEN'] }] }] }];
     const config = {

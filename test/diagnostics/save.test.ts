@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type DiagnosticsOptions, saveDiagnostics } from '../../src/diagnostics/save.js';
 import { startCluster, type TestCluster } from '../addons/cluster.js';
 import { folderWith } from '../addons/files.js';
-import { pod } from '../addons/manifests.js';
+import { custom, definition, pod } from '../addons/manifests.js';
 import { eventually } from '../support/eventually.js';
 
 let cluster: TestCluster;
@@ -65,11 +65,53 @@ it('saves nodes, pods, events, logs and commands, and no secret', async () => {
   });
 });
 
+it("keeps an image whole that holds a Secret's user name, and saves custom resources", async () => {
+  const base = '/api/v1/namespaces/default';
+  const stringData = { username: 'postgres', password: 'HIDDEN-password' };
+  await cluster.api.post(`${base}/secrets`, { metadata: { name: 'login' }, stringData });
+  await cluster.api.post(`${base}/pods`, pod('db', { image: 'ghcr.io/example/postgresql' }));
+  const unserved = definition('Retired');
+  Object.assign(unserved.spec.versions[0], { served: false });
+  for (const kind of [definition('Database'), definition('Unused'), unserved]) {
+    await cluster.api.post('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', kind);
+  }
+  const database = { ...custom('Database', 'main'), spec: { owner: 'postgres', init: 'use HIDDEN-password' } };
+  const databases = '/apis/example.test/v1/namespaces/default/databases';
+  await eventually(async () => (await cluster.api.call('GET', databases)).status === 200);
+  await cluster.api.post(databases, database);
+
+  const { files, saved, failed } = await save();
+  expect(failed.filter(({ part }) => part !== 'pod-logs')).toEqual([]);
+  expect(files['pods.json']).toContain('"ghcr.io/example/postgresql"');
+  expect(saved.filter((file) => file.includes('example.test'))).toEqual(['custom-resources/databases.example.test.json']);
+  expect(JSON.parse(files['custom-resources/databases.example.test.json'])).toMatchObject([
+    { metadata: { name: 'main' }, spec: { owner: 'postgres', init: 'use ***' } },
+  ]);
+});
+
+it('saves the custom resources that the account may read, and names the rest', async () => {
+  const rbac = '/apis/rbac.authorization.k8s.io/v1';
+  const metadata = { name: 'some-kinds' };
+  const rules = [{ apiGroups: ['*'], resources: ['customresourcedefinitions', 'databases'], verbs: ['list'] }];
+  await cluster.api.post(`${rbac}/clusterroles`, { metadata, rules });
+  await cluster.api.post(`${rbac}/clusterrolebindings`, {
+    metadata,
+    roleRef: { kind: 'ClusterRole', ...metadata },
+    subjects: [{ kind: 'Group', name: 'system:authenticated' }],
+  });
+  const { kube } = await cluster.contextAs('guest');
+  await eventually(async () => {
+    const { saved, files } = await save({ kube });
+    expect(saved).toContain('custom-resources/databases.example.test.json');
+    expect(files['not-saved.txt']).toContain('unuseds.example.test is forbidden');
+  });
+});
+
 it('goes on past the parts that fail', async () => {
   const { kube } = await cluster.contextAs('guest');
   const records = { operations: () => Promise.reject(new Error('no permission')), cluster: async () => ({}) };
   const { saved, failed, files } = await save({ kube, records, commandLog: '/no/such/file' });
-  expect(failed.map(({ part }) => part).sort()).toEqual(['events', 'nodes', 'operations', 'pods']);
+  expect(failed.map(({ part }) => part).sort()).toEqual(['custom-resources', 'events', 'nodes', 'operations', 'pods']);
   expect(saved).toContain('cluster.json');
   expect(files['not-saved.txt']).toContain('operations: no permission');
 });

@@ -25,7 +25,7 @@ export function register(program: Command): void {
     usage: 'logs [name]',
     summary: "save a cluster's diagnostics in a folder",
     description:
-      "Save the cluster's and its operations' records, nodes, pods, events, pod logs and gketest's own commands, " +
+      "Save the cluster's and its operations' records, nodes, pods, events, custom resources, pod logs and gketest's own commands, " +
       "and print the folder's path. A part that fails does not stop the others.",
     examples: ['gketest logs e2e --out artifacts'],
     options: [
