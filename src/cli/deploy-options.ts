@@ -24,10 +24,11 @@ export function deployOptions(): Option[] {
 }
 
 /** The flags that a second deploy needs in order to want the same cluster. */
-function resumeArguments(flags: DeployFlags): string[] {
-  const repeated = {
-    '--preset': flags.preset,
-    '-f': flags.file,
+function resumeArguments(flags: DeployFlags, masked: (text: string) => string): string[] {
+  const settings = (flags.set ?? []).flatMap((setting) =>
+    typeof setting === 'string' ? ['--set', masked(setting)] : ['--set-string', masked(setting.literal)],
+  );
+  const rest = {
     '--cluster-version': flags.clusterVersion,
     '--ttl': flags.ttl,
     '--nodes': flags.nodes,
@@ -38,7 +39,11 @@ function resumeArguments(flags: DeployFlags): string[] {
     '--prune': flags.prune,
     '--force': flags.force,
   };
-  return Object.entries(repeated).flatMap(([flag, values]) =>
+  return [...asArguments({ '--preset': flags.preset, '-f': flags.file }), ...settings, ...asArguments(rest)];
+}
+
+function asArguments(options: Record<string, unknown>): string[] {
+  return Object.entries(options).flatMap(([flag, values]) =>
     [values ?? []].flat().flatMap((value) => (value === true ? [flag] : [flag, String(value)])),
   );
 }
@@ -52,15 +57,12 @@ export async function libraryDeployOptions(
   const secrets = secretsIn(config);
   const masked = (setting: string): string =>
     secrets.reduce((text, each) => text.replaceAll(each, '***'), setting);
-  const settings = (session.flags.set ?? []).flatMap((setting) =>
-    typeof setting === 'string' ? ['--set', masked(setting)] : ['--set-string', masked(setting.literal)],
-  );
   return {
     ...libraryOptions(session),
     keepOnFailure,
     artifacts,
     replace,
     prune,
-    resumeArguments: [...resumeArguments(session.flags), ...settings],
+    resumeArguments: resumeArguments(session.flags, masked),
   };
 }

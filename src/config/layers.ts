@@ -46,8 +46,9 @@ function supersededKeys(over: MapTree, path: Path): string[] {
 /** A chart that is now given by its path or URL has no use for the repository of the old one. */
 function leaveRepository({ entries }: MapTree, chart: Tree | undefined): void {
   if (chart?.kind !== 'scalar' || isBlank(chart) || isChartName(String(chart.value))) return;
-  // A version with no line is an option's, and was meant for the new chart whichever option came first.
-  if (entries.delete('repo') && entries.get('version')?.origin.line !== undefined) entries.delete('version');
+  // A version from --set is meant for the new chart, whichever option comes first.
+  const meant = entries.get('version')?.origin.source.startsWith('--set');
+  if (entries.delete('repo') && !meant) entries.delete('version');
 }
 
 /** The tree as plain data. Scalars stay as typed, for the schema to read; blank ones are undefined. */

@@ -16,17 +16,20 @@ export async function readCustomResources(
   const all = await listAll<Definition>(ctx, '/apis/apiextensions.k8s.io/v1/customresourcedefinitions');
   // kubectl goes on past a kind that it cannot list, but not past one that it cannot find.
   const definitions = all.filter(
-    (one) => conditionOf(one, 'Established')?.status === 'True' && one.spec.versions.some(({ served }) => served),
+    (one) =>
+      conditionOf(one, 'Established')?.status === 'True' && one.spec.versions.some(({ served }) => served),
   );
   if (definitions.length === 0) return;
   const resources = definitions.map(({ metadata }) => metadata.name).join();
   const args = ['get', resources, '--all-namespaces', '--request-timeout=10s', JSON_LINES];
   let complaint: string | undefined;
-  const output = await ctx.kube.kubectl(args, { signal: ctx.signal, timeoutMs: TIMEOUT_MS }).catch((error) => {
-    if (!(error instanceof KubeError) || error.result.timedOut) throw error;
-    complaint = complaintOf(error.result);
-    return error.result.stdout;
-  });
+  const output = await ctx.kube
+    .kubectl(args, { signal: ctx.signal, timeoutMs: TIMEOUT_MS })
+    .catch((error) => {
+      if (!(error instanceof KubeError) || error.result.timedOut) throw error;
+      complaint = complaintOf(error.result);
+      return error.result.stdout;
+    });
   const objects = parseObjects(output);
   for (const { metadata, spec } of definitions) {
     const ofKind = objects.filter(

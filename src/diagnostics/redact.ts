@@ -115,7 +115,8 @@ export class Redactor {
     if (!isMap(value)) return value;
     // A node config's metadata is the user's; an object's own is not under `config`.
     const machineMetadata = key === 'metadata' && /^(config|nodeConfig)$/.test(parent);
-    const hidden = (name: string): boolean => machineMetadata || (name === 'value' && looksSecret(value.name));
+    const hidden = (name: string): boolean =>
+      machineMetadata || (name === 'value' && looksSecret(value.name));
     const inner = within || looksSecret(key) || key === 'stringData';
     // Beside a name or a path, `key` says which entry of a Secret is meant.
     const isReference = (name: string): boolean => name === 'key' && ('name' in value || 'path' in value);

@@ -133,7 +133,9 @@ async function saveKubernetes(bundle: Bundle, kube: Kube | undefined): Promise<v
   ]);
   await Promise.all([
     part('custom-resources', () =>
-      readCustomResources(ctx, (name, objects) => saveRecord(bundle, `custom-resources/${name}`, async () => objects)),
+      readCustomResources(ctx, (name, objects) =>
+        saveRecord(bundle, `custom-resources/${name}`, async () => objects),
+      ),
     ),
     part('pod-logs', async () => {
       const { chosen, skipped } = chooseLogs(pods ?? []);

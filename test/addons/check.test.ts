@@ -39,7 +39,9 @@ describe('on Autopilot', () => {
     const ctx = { ...cluster.ctx, autopilot: true };
     await waitForPods(ctx);
     const pools = [{ name: 'db', version: '1.99.0', totalNodes: 9 }];
-    await eventually(async () => expect(await checkCluster(ctx, { pools })).toEqual({ ok: true, problems: [] }));
+    await eventually(async () =>
+      expect(await checkCluster(ctx, { pools })).toEqual({ ok: true, problems: [] }),
+    );
     expect(await problems()).toContain('pod-not-ready kube-system/idle');
     await cluster.api.delete(`${systemPods}/idle`);
   });

@@ -391,7 +391,10 @@ describe('wait: false', () => {
 
 describe('valuesFiles', () => {
   it('are laid in order under values, and a change to one is applied', async () => {
-    const folder = folderWith({ 'a, first.yaml': 'a: 1\nb: 1\nc: 1', 'second.yaml': '\uFEFFb: 2\r\nc: 2\r\n' });
+    const folder = folderWith({
+      'a, first.yaml': 'a: 1\nb: 1\nc: 1',
+      'second.yaml': '\uFEFFb: 2\r\nc: 2\r\n',
+    });
     const valuesFiles = [join(folder, 'a, first.yaml'), join(folder, 'second.yaml')];
     const chart = folderWith(chartFiles('filed', '1.0.0'));
     const config = configWith({ filed: { chart, valuesFiles, values: { c: 3 } } });
@@ -420,7 +423,9 @@ describe("a manifest's URL", () => {
   it('is refused if it is missing or its server is not trusted, without its password', async () => {
     const { url, trust } = await serveOverHttps({});
     const config = configWith({ gone: { manifest: `${url.replace('//', '//ci:HIDDEN@')}/gone.yaml` } });
-    const missing = await failureOf(install(config, { ...cluster.ctx, env: { ...cluster.ctx.env, ...trust } }));
+    const missing = await failureOf(
+      install(config, { ...cluster.ctx, env: { ...cluster.ctx.env, ...trust } }),
+    );
     expect(missing.message).toMatch(/add-on gone cannot be read.*404/);
     expect(missing.message + JSON.stringify(cluster.events)).not.toContain('HIDDEN');
     expect((await failureOf(install(config))).message).toContain('certificate');
@@ -455,7 +460,9 @@ describe('before anything is created', () => {
     ['- a', /is not a map/],
   ])('refuses the values file %j', async (text, message) => {
     const chart = folderWith({ ...chartFiles('a', '1.0.0'), 'mine.yaml': text });
-    await expect(check(configWith({ a: { chart, valuesFiles: [join(chart, 'mine.yaml')] } }))).rejects.toThrow(message);
+    await expect(
+      check(configWith({ a: { chart, valuesFiles: [join(chart, 'mine.yaml')] } })),
+    ).rejects.toThrow(message);
   });
 
   it('refuses a folder that is no chart', async () => {

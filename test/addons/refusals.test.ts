@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { stillMissing } from '../../src/addons/install/refusals.js';
+import { permissionError, stillMissing } from '../../src/addons/install/refusals.js';
 import { KubeError } from '../../src/kube/kube-error.js';
 
 function failure(stderr: string): KubeError {
@@ -19,4 +19,10 @@ test('a broken aggregated API does not make an invalid object worth waiting for'
     'The Service "db" is invalid: spec.ports: Required value',
   ].join('\n');
   expect(stillMissing(failure(stderr), true)).toBeUndefined();
+});
+
+test("Autopilot's refusal is not blamed on the account's roles", () => {
+  const stderr =
+    'Error from server (Forbidden): leases "a" is forbidden: User "ci" cannot patch resource "leases" in the namespace "kube-system": GKE Warden authz [denied by managed-namespaces-limitation]';
+  expect(permissionError(failure(stderr), 'install add-on a')?.hint).toContain('Standard cluster');
 });

@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are a config's variables
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -143,6 +144,13 @@ describe("a preset's chart", () => {
     }
   });
 
+  test('loses them in one member of a group, also when the result is read again', async () => {
+    const chart = 'oci://example.test/operator';
+    const content = `preset: scylla-manager\nclusters: {east: {addons: {scylla-operator: {chart: "${chart}"}}}}`;
+    const config = await resolveConfig(await load(content), { env: {} });
+    expect(config.clusters?.east?.addons?.['scylla-operator']).toEqual({ ...kept, chart });
+  });
+
   test('keeps both for another name in the repository', async () => {
     expect(await overridden('chart=other')).toMatchObject({ repo: expect.any(String), version: 'v1.21.1' });
   });
@@ -165,6 +173,21 @@ test("an add-on's values files are relative to the config, and its URL is kept",
   expect(await refusal(loadConfig({ cwd, env: {}, files: ['ci/a.yaml'], sets }))).toMatch(
     /gone.yaml does not exist.*\n.*addons.b.valuesFiles: is only for a chart/,
   );
+});
+
+test.each(['scylla', 'scylla-manager'])(
+  "%s-dedicated differs only in having the makers' taint",
+  async (preset) => {
+    const sets = ['pools.scylla.taints=scylla-operator.scylladb.com/dedicated=scyllaclusters:NoSchedule'];
+    expect(await load('', { preset: `${preset}-dedicated` })).toEqual(await load('', { preset, sets }));
+  },
+);
+
+test("the starter names no version, and fits a new project's SSD quota in a region, with a surge node", async () => {
+  const starter = readFileSync('config/starter.yaml', 'utf8');
+  expect(starter).not.toMatch(/\b1\.\d\d\b/);
+  const { nodes, diskSizeGb } = (await load(starter)).pools['default-pool'];
+  expect((3 * nodes + 1) * diskSizeGb).toBeLessThanOrEqual(250);
 });
 
 test.each([

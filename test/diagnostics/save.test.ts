@@ -75,7 +75,10 @@ it("keeps an image whole that holds a Secret's user name, and saves custom resou
   for (const kind of [definition('Database'), definition('Unused'), unserved]) {
     await cluster.api.post('/apis/apiextensions.k8s.io/v1/customresourcedefinitions', kind);
   }
-  const database = { ...custom('Database', 'main'), spec: { owner: 'postgres', init: 'use HIDDEN-password' } };
+  const database = {
+    ...custom('Database', 'main'),
+    spec: { owner: 'postgres', init: 'use HIDDEN-password' },
+  };
   const databases = '/apis/example.test/v1/namespaces/default/databases';
   await eventually(async () => (await cluster.api.call('GET', databases)).status === 200);
   await cluster.api.post(databases, database);
@@ -83,7 +86,9 @@ it("keeps an image whole that holds a Secret's user name, and saves custom resou
   const { files, saved, failed } = await save();
   expect(failed.filter(({ part }) => part !== 'pod-logs')).toEqual([]);
   expect(files['pods.json']).toContain('"ghcr.io/example/postgresql"');
-  expect(saved.filter((file) => file.includes('example.test'))).toEqual(['custom-resources/databases.example.test.json']);
+  expect(saved.filter((file) => file.includes('example.test'))).toEqual([
+    'custom-resources/databases.example.test.json',
+  ]);
   expect(JSON.parse(files['custom-resources/databases.example.test.json'])).toMatchObject([
     { metadata: { name: 'main' }, spec: { owner: 'postgres', init: 'use ***' } },
   ]);
@@ -92,7 +97,9 @@ it("keeps an image whole that holds a Secret's user name, and saves custom resou
 it('saves the custom resources that the account may read, and names the rest', async () => {
   const rbac = '/apis/rbac.authorization.k8s.io/v1';
   const metadata = { name: 'some-kinds' };
-  const rules = [{ apiGroups: ['*'], resources: ['customresourcedefinitions', 'databases'], verbs: ['list'] }];
+  const rules = [
+    { apiGroups: ['*'], resources: ['customresourcedefinitions', 'databases'], verbs: ['list'] },
+  ];
   await cluster.api.post(`${rbac}/clusterroles`, { metadata, rules });
   await cluster.api.post(`${rbac}/clusterrolebindings`, {
     metadata,
@@ -111,7 +118,13 @@ it('goes on past the parts that fail', async () => {
   const { kube } = await cluster.contextAs('guest');
   const records = { operations: () => Promise.reject(new Error('no permission')), cluster: async () => ({}) };
   const { saved, failed, files } = await save({ kube, records, commandLog: '/no/such/file' });
-  expect(failed.map(({ part }) => part).sort()).toEqual(['custom-resources', 'events', 'nodes', 'operations', 'pods']);
+  expect(failed.map(({ part }) => part).sort()).toEqual([
+    'custom-resources',
+    'events',
+    'nodes',
+    'operations',
+    'pods',
+  ]);
   expect(saved).toContain('cluster.json');
   expect(files['not-saved.txt']).toContain('operations: no permission');
 });
