@@ -17,7 +17,13 @@ export async function checkHealth(
     totalNodes: totalOf(sizes.get(name)) ?? null,
   }));
   return checkCluster(
-    { kube: await connect(session, cluster), env: site.env, emit, signal },
+    {
+      kube: await connect(session, cluster),
+      env: site.env,
+      emit,
+      signal,
+      autopilot: cluster.autopilot?.enabled,
+    },
     { pools, config },
   );
 }

@@ -15,7 +15,7 @@ const matchesIn = (page, pattern) =>
   [...readFileSync(page, 'utf8').matchAll(pattern)].map(([, found]) => found);
 
 /** The files that the samples name. */
-const SAMPLE_FILES = { 'crds.yaml': '', 'motd.txt': '', 'tune.sh': '' };
+const SAMPLE_FILES = { 'crds.yaml': '', 'motd.txt': '', 'tune.sh': '', 'values.yaml': '' };
 
 test("the README's sandbox commands run as they are written", async () => {
   await using sandbox = await startSandbox();

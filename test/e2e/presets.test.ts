@@ -131,6 +131,8 @@ describe('one cluster', () => {
     );
     const read = (file: string) => readFileSync(join(folder, file), 'utf8');
     expect(read('commands.txt')).toMatch(/s {2}exit 0 {2}helm .*upgrade --install minio/);
+    expect(read('pods.json')).toContain('gketest/bootstrap');
+    expect(saved).toContain('custom-resources/issuers.example.test.json');
     const { data } = await kubectl(['get', 'secret', 'minio', '--namespace=minio']);
     const everything = saved.map(read).join();
     for (const secret of [atob(data.AWS_SECRET_ACCESS_KEY), sandbox.token, 'clusterCaCertificate']) {
