@@ -1,10 +1,21 @@
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 
-export const CONFIG = fileURLToPath(new URL('cluster.yaml', import.meta.url));
-const PROGRAM = fileURLToPath(new URL('../../bin/gketest.js', import.meta.url));
+export const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 /** Progress goes straight to the terminal. */
 export function gketest(args, options = {}) {
-  return execa(process.execPath, [PROGRAM, ...args], { stderr: 'inherit', ...options });
+  return execa(process.execPath, [pathOf('../../bin/gketest.js'), ...args], {
+    stderr: 'inherit',
+    ...options,
+  });
+}
+
+/** Runs a command with the suite's config: the README's own, over base.yaml. */
+export function configured(command, args, options = {}) {
+  const blocks = readFileSync(pathOf('../../README.md'), 'utf8').matchAll(/^```yaml\n(.*?)^```/gms);
+  const input = [...blocks].map(([, text]) => text).find((text) => /^pools:/m.test(text));
+  if (!input) throw new Error('README.md has no config with pools.');
+  return gketest([command, '-f', pathOf('base.yaml'), '-f', '-', ...args], { ...options, input });
 }

@@ -1,18 +1,19 @@
 // The life cycle against a real project, or with --sandbox against the sandbox.
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { CONFIG, gketest } from './gketest.js';
+import { importTypeScript } from '../support/run-typescript.js';
+import { configured, gketest, pathOf } from './gketest.js';
+import { startReport } from './report.js';
 
 const NOT_FOUND = 13;
-const { project, zone, sandbox } = parseArgs({
+const { project, zone, sandbox, report } = parseArgs({
   options: {
     project: { type: 'string' },
-    zone: { type: 'string', default: 'us-east1-b' },
+    zone: { type: 'string' },
     sandbox: { type: 'boolean' },
+    report: { type: 'string', default: 'gke-report.md' },
   },
 }).values;
 
@@ -24,26 +25,33 @@ if (!project && !sandbox) {
   process.exit(2);
 }
 
-const home = sandbox ? mkdtempSync(join(tmpdir(), 'gketest-')) : undefined;
-const env = { GKETEST_SANDBOX: sandbox ? '1' : '0', ...(home && { GKETEST_HOME: home }) };
+const { makeScratch, removeScratch } = await importTypeScript(
+  new URL('../support/scratch.ts', import.meta.url),
+);
+const home = sandbox ? makeScratch() : undefined;
+const env = {
+  GKETEST_SANDBOX: sandbox ? '1' : '0',
+  GKE_SUITE_REPORT: resolve(report),
+  ...(home && { GKETEST_HOME: home }),
+};
 const options = { env, reject: false, stdout: 'inherit' };
 const cluster = [
   `gketest-suite-${randomBytes(3).toString('hex')}`,
-  '--zone',
-  zone,
+  ...(zone ? ['--zone', zone] : []),
   ...(project ? ['--project', project] : []),
 ];
-const suite = fileURLToPath(new URL('suite.js', import.meta.url));
+const where = sandbox ? 'the sandbox, not GKE' : `GKE, in project ${project}`;
 
+startReport(report, where);
 // Ctrl-C reaches `run` too, which cleans up.
 process.on('SIGINT', () => {});
-const run = await gketest(['run', ...cluster, '-f', CONFIG, '--', process.execPath, suite], options);
+const run = await configured('run', [...cluster, '--', process.execPath, pathOf('suite.js')], options);
 const gone = (await gketest(['status', ...cluster], { ...options, stderr: 'ignore' })).exitCode === NOT_FOUND;
 if (home) {
   await gketest(['sandbox', 'stop'], options);
-  rmSync(home, { recursive: true, force: true });
+  await removeScratch(home);
 }
-const where = sandbox ? 'the sandbox, not GKE' : `GKE, in project ${project}`;
+console.log(`\n${readFileSync(report, 'utf8')}\nThat report is in ${report}.`);
 console.log(
   `The suite ${run.exitCode === 0 ? 'passed' : 'failed'} on ${where}. The cluster ${gone ? 'is gone' : 'may remain'}.`,
 );

@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import type { Config } from '../../config/types.js';
 import type { Emit } from '../../events.js';
 import { classify, errorText } from '../../gcloud/classify.js';
-import { Gcloud, gcloudCommand } from '../../gcloud/gcloud.js';
+import { Gcloud } from '../../gcloud/gcloud.js';
 import { GcloudError } from '../../gcloud/gcloud-error.js';
 import { isServiceEnabled, STREAMING_API } from '../../gcloud/services.js';
 import { askedSettings } from '../../gcloud/settings.js';
 import { whyNoToken } from '../../kube/token-cache.js';
 import { type Finding, finding } from './finding.js';
+import { checkPermissions, tryListing } from './permissions.js';
 
 export interface Context {
   env: NodeJS.ProcessEnv;
@@ -17,13 +18,16 @@ export interface Context {
   signal: AbortSignal;
 }
 
+const COMPUTE_API = 'compute.googleapis.com';
+
 // Each API is tried with a call that gketest makes: listing a project's services takes a role of its own.
 const APIS = [
   { service: 'container.googleapis.com', role: 'container.admin', args: ['container', 'clusters', 'list'] },
   {
-    service: 'compute.googleapis.com',
+    service: COMPUTE_API,
     role: 'compute.viewer',
     args: ['compute', 'disks', 'list', '--limit=1'],
+    untried: '; labelling and deleting disks takes roles/compute.storageAdmin, which is not tried',
   },
 ];
 
@@ -66,11 +70,12 @@ export async function checkCloud(config: Config, context: Context): Promise<Find
 
   const gcloud = new Gcloud({ project, track: 'ga' }, { env, emit, kubeconfig: devNull });
   const streams = [config, ...Object.values(config.pools ?? {})].some((part) => part.imageStreaming);
-  const apis = APIS.map((api) => checkApi(gcloud, api, signal));
-  return [
-    ...findings,
-    ...(await Promise.all([...apis, ...(streams ? [checkStreaming(gcloud, signal)] : [])])),
-  ];
+  const apis = await Promise.all([
+    ...APIS.map((api) => checkApi(gcloud, api, signal)),
+    ...(streams ? [checkStreaming(gcloud, signal)] : []),
+  ]);
+  const computes = apis.some(({ name, status }) => name === COMPUTE_API && status === 'ok');
+  return [...findings, ...apis, ...(computes ? await checkPermissions(gcloud, config, signal) : [])];
 }
 
 /** gcloud's reason, if kubectl would get no token. The token itself is thrown away. */
@@ -86,15 +91,11 @@ async function tryLogin({ env, emit, signal }: Context): Promise<string | undefi
 
 async function checkApi(
   gcloud: Gcloud,
-  { service, role, args }: (typeof APIS)[number],
+  { service, role, args, untried = '' }: (typeof APIS)[number],
   signal: AbortSignal,
 ): Promise<Finding> {
-  const failure = await gcloud.send(gcloudCommand(gcloud.scope, args), { signal }).then(
-    // A Compute listing that is refused may still exit with 0.
-    ({ stderr }) => (stderr.includes('Some requests did not succeed') ? stderr : undefined),
-    failureText,
-  );
-  if (failure === undefined) return finding(service, 'ok', 'enabled, and open to this account');
+  const failure = await tryListing(gcloud, args, signal);
+  if (failure === undefined) return finding(service, 'ok', `enabled, and open to this account${untried}`);
   const { project } = gcloud.scope;
   const kind = classify(failure);
   if (kind === 'api-disabled') return disabled(service, project);
@@ -103,7 +104,7 @@ async function checkApi(
     denied: `Check that the project's ID is ${project}, and that the account has roles/${role} there.`,
   };
   const fix = fixes[kind] ?? `Check the project's ID (${project}), the network and any proxy, and try again.`;
-  return finding(service, 'problem', failure.trim(), fix);
+  return finding(service, 'problem', failure, fix);
 }
 
 async function checkStreaming(gcloud: Gcloud, signal: AbortSignal): Promise<Finding> {
@@ -111,7 +112,8 @@ async function checkStreaming(gcloud: Gcloud, signal: AbortSignal): Promise<Find
     const enabled = await isServiceEnabled(gcloud, STREAMING_API, signal);
     return enabled ? finding(STREAMING_API, 'ok', 'enabled') : disabled(STREAMING_API, gcloud.scope.project);
   } catch (error) {
-    return finding(STREAMING_API, 'skipped', failureText(error));
+    if (!(error instanceof GcloudError)) throw error;
+    return finding(STREAMING_API, 'skipped', error.text);
   }
 }
 
@@ -122,9 +124,4 @@ function disabled(service: string, project: string): Finding {
     `not enabled in ${project}`,
     `gcloud services enable ${service} --project=${project}`,
   );
-}
-
-function failureText(error: unknown): string {
-  if (error instanceof GcloudError) return error.text;
-  throw error;
 }

@@ -63,6 +63,25 @@ test('a missing permission names the role', async () => {
   });
 });
 
+test("a listing that is refused names its permission, and is a problem only for a config's firewall rules", async () => {
+  const message = "Required 'compute.firewalls.list' permission for 'projects/sandbox'";
+  await sandbox.fault({ kind: 'permission', request: 'readNetwork', times: 'always', message });
+  const report = await doctor(
+    {},
+    '{privateNodes: true, firewall: {game: {allow: [udp], from: [203.0.113.0/24]}}}',
+  );
+  await sandbox.clearFaults();
+
+  const warning = (fix: string) => ({ ...problem(fix), status: 'warning' });
+  expect(report).toMatchObject({
+    exitCode: 10,
+    'firewall rules': problem('roles/compute.securityAdmin'),
+    'endpoint groups': warning('compute.networkEndpointGroups.list'),
+    subnets: warning('compute.subnetworks.list'),
+    routers: warning('compute.routers.list'),
+  });
+});
+
 test('with no login and no project, both get a fix and no API is called', async () => {
   const report = await doctor({
     CLOUDSDK_CONFIG: join(sandbox.folder, 'new-user'),
