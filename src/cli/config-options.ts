@@ -52,7 +52,10 @@ function given<T extends object>(values: T): T {
 }
 
 /** The config that the preset, the files, the environment and the arguments add up to. */
-export async function readConfig({ flags, env, emit }: Session<ConfigFlags>, name?: string): Promise<Config> {
+export async function readConfig(
+  { flags, env, emit }: Pick<Session<ConfigFlags>, 'flags' | 'env' | 'emit'>,
+  name?: string,
+): Promise<Config> {
   const { loadConfig } = await import('../config/load.js');
   const pool = given({ nodes: flags.nodes, machineType: flags.machineType });
   const overrides: ConfigInput = given({

@@ -53,7 +53,7 @@ export async function libraryDeployOptions(
   config: Config,
 ): Promise<DeployOptions> {
   const { secretsIn } = await import('../config/mask.js');
-  const { keepOnFailure, artifacts, replace, prune } = session.flags;
+  const { keepOnFailure, artifacts, replace, prune, ttl, set = [] } = session.flags;
   const secrets = secretsIn(config);
   const masked = (setting: string): string =>
     secrets.reduce((text, each) => text.replaceAll(each, '***'), setting);
@@ -64,5 +64,8 @@ export async function libraryDeployOptions(
     replace,
     prune,
     resumeArguments: resumeArguments(session.flags, masked),
+    renew:
+      ttl !== undefined ||
+      set.some((setting) => (typeof setting === 'string' ? setting : setting.literal).startsWith('ttl=')),
   };
 }

@@ -1,13 +1,13 @@
-// The background process of src/cluster/reaper.ts. Its output goes to a log file.
+// The background process of src/custody/claims.ts. Its output goes to a log file.
 // Everything is loaded now: by the time it wakes, the job may have removed or replaced this package.
 import { existsSync, rmSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
+import type { Orders } from '../custody/claims.js';
 import { toGketestError } from '../errors.js';
 import type { Emit } from '../events.js';
 import { reapClaim } from '../library/reap.js';
 import { gketestHome } from '../process/home.js';
 import { isAlive } from '../process/liveness.js';
-import type { Orders } from '../reaper/claims.js';
 import { readRecord } from '../sandbox/daemon/record.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];

@@ -2,9 +2,11 @@ import type { Target } from '../config/target.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import type { GkeCluster } from '../library/gke-cluster.js';
+import type { Command } from '../library/handle.js';
 import type { Options } from '../library/options.js';
 import { readConfig } from './config-options.js';
 import { locationOf } from './options.js';
+import { showPlan } from './render/plan.js';
 import type { Session } from './session.js';
 
 /** The cluster that the files, the environment and the arguments point to. */
@@ -35,8 +37,7 @@ export function libraryOptions(session: Session, target: Target = {}): Options {
   const { flags, env, emit, signal } = session;
   return {
     project: target.project,
-    // The cluster may be in any location of a list, so it is found by its name.
-    location: Array.isArray(target.location) ? undefined : target.location,
+    location: [target.location ?? []].flat().join(',') || undefined,
     gcloudTrack: target.gcloudTrack,
     sandbox: flags.sandbox,
     timeout: flags.timeout,
@@ -54,6 +55,21 @@ export async function userKubeconfig({ flags, env }: Session): Promise<string | 
   if (flags.mergeKubeconfig === false) return undefined;
   const { userKubeconfigPath } = await import('../kube/credentials.js');
   return userKubeconfigPath(env, flags.kubeconfig);
+}
+
+/** Runs a command on what the target names, and shows its result, or with --dry-run its plan. */
+export async function perform<T extends object>(
+  session: Session,
+  target: Target,
+  command: Command<T>,
+  text: (result: T) => string,
+): Promise<void> {
+  const name = nameOf(target);
+  const { Handle } = await import('../library/handle.js');
+  const handle = await Handle.named(name, libraryOptions(session, target));
+  if (session.flags.dryRun) return showPlan(session, await handle.rehearse({}, command));
+  const result = await handle.perform({}, command);
+  session.result(result, text(result));
 }
 
 export async function attachTo(session: Session, target: Target, more?: Options): Promise<GkeCluster> {

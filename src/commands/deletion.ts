@@ -9,13 +9,14 @@ import { balancerSteps, removeBalancers } from '../leftovers/balancers.js';
 import { diskSteps, orphansCommand } from '../leftovers/disks.js';
 import { takeInventory } from '../leftovers/inventory.js';
 import { Sweep } from '../leftovers/sweep.js';
+import { isSameCluster } from '../model/labels.js';
 import type { DestroyResult, PlannedStep } from '../model/reports.js';
 import type { DestroySettings } from '../model/requests.js';
 import { commandFor, planContext, refOf, type Session } from '../model/session.js';
 import { lookFor } from '../observe/find.js';
-import { waitOutOperations } from '../observe/sizes.js';
+import { waitOutOperations } from '../observe/idle.js';
 import { deleteClusterStep } from '../plan/cluster/steps.js';
-import { inTurn, type Plan, shownSteps } from '../plan/step.js';
+import { type Plan, shownSteps } from '../plan/step.js';
 import { withScope } from '../process/wait.js';
 
 export interface Deletion extends DestroySettings {
@@ -33,11 +34,6 @@ const HURRIED_PATIENCE_MS = 1000;
 const STALE_MS = 3000;
 
 const listAllClusters = sharedListing(['container', 'clusters'], clusterReply);
-
-/** A later cluster may have the same name and location. */
-export function isSameCluster(a: Cluster, b: Cluster): boolean {
-  return a.id === b.id && a.createTime === b.createTime;
-}
 
 /** `cluster` has just been read. The status is `absent` if `mayDelete` then changed its mind. */
 export function deleteCluster(outer: Session, cluster: Cluster, deletion: Deletion): Promise<DestroyResult> {
@@ -62,7 +58,7 @@ export async function planDeletion(
   return [
     ...balancerSteps(inventory?.balancers ?? []),
     ...diskSteps(session, verdicts, 'keep'),
-    ...shownSteps(planFor(session, cluster.status === 'STOPPING' ? undefined : cluster)),
+    ...shownSteps(planFor(session, cluster.status === 'STOPPING' ? undefined : cluster).steps),
     ...(wait === false ? [] : diskSteps(session, verdicts, 'delete')),
   ];
 }
@@ -86,11 +82,8 @@ async function deleteAndSweep(
     return planFor(inner, same && !reprieved ? current : undefined);
   };
   const { sweep, plan } = await prepare(session, cluster, deletion, replan);
-  const onAccepted = (): void => {
-    deletion.onAccepted?.();
-    if (wait !== false) sweep.lookAhead();
-  };
-  await execute(session, { place: cluster, ...plan, replan, wait, onAccepted });
+  await execute(session, { steps: plan.steps.map((step) => ({ ...step, wait })) }, { replan });
+  deletion.onAccepted?.();
   if (reprieved) return { name, status: 'absent' };
   if (wait === false) {
     await forget(session, cluster);
@@ -127,7 +120,7 @@ async function prepare(
   if (needsIdle && !hurried) {
     await waitOutOperations(session, cluster);
     plan = await replan(session);
-    if (plan.phases.length === 0) return { sweep: new Sweep(session, cluster, inventory, keepDisks), plan };
+    if (plan.steps.length === 0) return { sweep: new Sweep(session, cluster, inventory, keepDisks), plan };
     readAt = performance.now();
     inventory ??= await takeInventory(session, cluster, timeoutMs);
   }
@@ -148,5 +141,5 @@ async function readAfterDelete(session: Session, place: Place): Promise<Cluster 
 }
 
 function planFor(session: Session, cluster: Cluster | undefined): Plan {
-  return { phases: cluster ? [inTurn([deleteClusterStep(planContext(session, cluster))])] : [], notes: [] };
+  return { steps: cluster ? [deleteClusterStep(planContext(session, cluster))] : [] };
 }

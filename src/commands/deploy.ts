@@ -1,31 +1,27 @@
 import { randomBytes } from 'node:crypto';
-import { createCluster } from '../cluster/create.js';
-import { Remains, type RemainsOptions } from '../cluster/remains.js';
-import type { Settled } from '../cluster/settle.js';
-import { type Survey, survey } from '../cluster/survey.js';
-import { assertUsable, nameTaken, unapplied, updateCluster } from '../cluster/update.js';
+import { DEFAULTS } from '../config/defaults.js';
 import { madeUpName } from '../config/names.js';
 import type { Config } from '../config/types.js';
-import { toGketestError } from '../errors.js';
-import { serverOf, shareCredentials } from '../model/connect.js';
+import { Custody, type CustodySettings } from '../custody/custody.js';
+import { flushCommandLog } from '../diagnostics/command-log.js';
+import type { Cluster } from '../gcloud/replies.js';
 import { runOf } from '../model/labels.js';
+import { matchName } from '../model/names.js';
 import type { ClusterInfo } from '../model/reports.js';
-import { assertMayChange, planContext, type Session } from '../model/session.js';
+import type { Session } from '../model/session.js';
+import { candidates } from '../observe/find.js';
 import { checkMachine } from '../observe/preflight.js';
-import { isBusy, observe, requireObserved, waitOutOperations } from '../observe/sizes.js';
-import type { Permissions } from '../plan/pool/removals.js';
-import type { Observed, Plan } from '../plan/step.js';
-import { planUpdate } from '../plan/update.js';
-import { withScope } from '../process/wait.js';
-import { nextLocations, withAttemptTimeout } from './locations.js';
+import type { UpdateSettings } from '../plan/update.js';
+import { bringUp, locationsFor, prepare, readOffer } from './bring-up.js';
 import { infoOf } from './status.js';
 
-export interface DeploySettings extends Permissions, RemainsOptions {
-  /** Refuse a name that exists. */
-  exclusive?: boolean | undefined;
+export interface DeploySettings extends UpdateSettings, CustodySettings {
+  /** The cluster is for one job: it must be new, and gets this id as its `gketest-run`. */
+  runId?: string | undefined;
 }
 
-export interface Deployment extends Settled {
+export interface Deployment {
+  cluster: Cluster;
   info: ClusterInfo;
   /** The cluster's `gketest-run` label, if this call created it. */
   createdBy: string | undefined;
@@ -36,105 +32,61 @@ export function newRunId(): string {
 }
 
 /** Creates the cluster or brings the one that exists in line, and waits until tests can start. */
-export async function deploy(outer: Session, config: Config, settings: DeploySettings): Promise<Deployment> {
-  const name = config.name ?? madeUpName(outer.owner);
-  const remains = new Remains(outer, newRunId(), settings);
-  const deployment = await withScope(outer.signal, async ({ signal }) => {
-    const session = { ...outer, signal };
-    const [found] = await Promise.all([survey(session, config, name), checkMachine(session, config)]);
-    const existing = found.observed && (await takeOver(session, found.observed, settings, remains));
-    const settled = existing
-      ? await update(session, config, existing, settings, remains)
-      : await createSomewhere(session, config, name, found, settings, remains);
-    const { cluster } = settled;
-    if (serverOf(cluster, config.endpoint)) await shareCredentials(session, cluster, config);
-    const createdBy = runOf(cluster) === remains.run ? remains.run : undefined;
-    return { ...settled, info: infoOf(session, settled), createdBy };
-  }).catch(async (error: unknown) => {
-    throw await remains.afterFailure(toGketestError(error));
-  });
-  await remains.afterSuccess(deployment.cluster);
-  return deployment;
-}
-
-/** The cluster once GKE has finished with it, which is nothing if it was being deleted. */
-async function takeOver(
-  session: Session,
-  observed: Observed,
-  settings: DeploySettings,
-  remains: Remains,
-): Promise<Observed | undefined> {
-  const { cluster } = observed;
-  if (settings.exclusive) throw nameTaken(cluster);
-  assertMayChange(session, cluster);
-  remains.found(cluster);
-  if (isBusy(cluster)) await waitOutOperations(session, cluster);
-  const idle = isBusy(cluster) ? (await observe(session, cluster)).observed : observed;
-  if (idle) assertUsable(session, idle.cluster);
-  return idle;
-}
-
-function update(
+export function deploy(
   session: Session,
   config: Config,
-  observed: Observed,
-  permissions: Permissions,
-  remains: Remains,
-): Promise<Settled> {
-  const planFor = (state: Observed): Plan =>
-    planUpdate(planContext(session, state.cluster), config, state, permissions);
-  return updateCluster(session, config, {
-    observed,
-    planFor,
-    onAccepted: (step) => remains.stepAccepted(step),
-  });
+  settings: DeploySettings,
+): Promise<Deployment | undefined> {
+  const custody = new Custody(session, settings);
+  return custody.over(() => provide(session, config, settings, custody));
 }
 
-async function createSomewhere(
-  session: Session,
-  config: Config,
-  name: string,
-  found: Survey,
+/** A deploy whose clusters the caller goes on holding. A dry run provides none. */
+export function provide(
+  outer: Session,
+  given: Config,
   settings: DeploySettings,
-  remains: Remains,
-): Promise<Settled> {
-  const fallback = found.observed ? [found.observed.cluster.location] : [];
-  for (let left = config.location || !found.observed ? found.locations : fallback; ; ) {
-    const [location = '', ...rest] = left;
-    const place = { name, location };
-    const attempt = async (signal: AbortSignal): Promise<Settled> =>
-      createCluster({ ...session, signal }, config, place, {
-        version: await found.versionIn(location),
-        owner: session.owner,
-        run: remains.run,
-        exclusive: settings.exclusive,
-        onSending: () => remains.creating(place),
-        onAccepted: () => remains.createAccepted(),
-      });
-    try {
-      const settled = await withAttemptTimeout(
-        session,
-        rest.length > 0 ? config.attemptTimeout : undefined,
-        place,
-        attempt,
-      );
-      // `clusters create` sets streaming only as the cluster's default. If the first pool did not take it, it is told.
-      if (!unapplied(config, settled.cluster).some(({ key }) => key === 'imageStreaming')) return settled;
-      return await update(
-        session,
-        config,
-        await requireObserved(session, place),
-        { prune: 'ignore' },
-        remains,
-      );
-    } catch (error) {
-      left = session.signal.aborted ? [] : nextLocations(error, location, rest);
-      if (left.length === 0) throw error;
+  custody: Custody,
+): Promise<Deployment | undefined> {
+  return custody.rollingBack(outer, async (session) => {
+    const { runId, replace, prune, renew } = settings;
+    const config = runId ? { ...given, ttl: given.ttl ?? DEFAULTS.runTtl } : given;
+    const target = {
+      name: config.name ?? madeUpName(session.owner),
+      locations: [config.location ?? []].flat(),
+    };
+    const offer = readOffer(session, config, locationsFor(session, config)[0]);
+    const [listing, workloads] = await Promise.all([
+      config.name ? candidates(session, target) : [],
+      checkMachine(session, config),
+    ]);
+    const { clusters, elsewhere } = matchName(listing, target);
+    if (elsewhere)
       session.emit({
         type: 'warning',
-        message: `${toGketestError(error).message}\nTrying ${left[0]} instead.`,
+        message: `Another cluster named ${target.name} exists in ${elsewhere}. It is left alone.`,
       });
-      remains.abandon(error);
-    }
-  }
+
+    const order = {
+      config,
+      workloads,
+      replace,
+      prune,
+      renew,
+      name: target.name,
+      run: runId ?? newRunId(),
+      exclusive: runId !== undefined,
+    };
+    const round = await prepare(session, order, custody, { found: clusters[0], offer });
+    const findings = await bringUp(session, order, custody, round);
+    if (!findings) return undefined;
+    const { cluster } = findings;
+    session.subjects.push(cluster);
+    flushCommandLog(session, cluster);
+    return {
+      cluster,
+      info: infoOf(session, findings),
+      createdBy: runOf(cluster) === order.run ? order.run : undefined,
+    };
+  });
 }

@@ -1,31 +1,29 @@
 // Decides whether a cluster may be deleted. deletion.ts does the deleting.
-import { GketestError, messageOf, toGketestError } from '../errors.js';
-import { listClusters, type Place } from '../gcloud/clusters.js';
+import { GketestError, messageOf } from '../errors.js';
+import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { knownClusters } from '../kube/cluster-folder.js';
-import { isGketests, runOf } from '../model/labels.js';
+import { isSameCluster, runOf } from '../model/labels.js';
+import type { Target } from '../model/names.js';
 import type { DestroyResult, PlanReport } from '../model/reports.js';
 import type { DestroySettings } from '../model/requests.js';
 import { assertMayChange, commandFor, type Session } from '../model/session.js';
-import { lookFor, notFound, type Target } from '../observe/find.js';
-import { type Deletion, deleteCluster, forget, isSameCluster, planDeletion } from './deletion.js';
+import { find, lookFor, notFound } from '../observe/find.js';
+import { type Deletion, deleteCluster, forget, planDeletion } from './deletion.js';
 
 /** Deletes the cluster that the user named. */
 export async function destroy(
   session: Session,
   target: Target,
-  { wait, keepDisks }: DestroySettings,
+  { wait, keepDisks, runId }: DestroySettings,
 ): Promise<DestroyResult> {
-  const doomed = await findDoomed(session, target);
+  const doomed = await findDoomed(session, target, { runId });
   const deletion = { wait, keepDisks, mayDelete: (): boolean => true };
   const deletes = doomed.map((cluster) => deleteCluster(session, cluster, deletion));
   // One that fails must not cut the others short.
   await Promise.allSettled(deletes);
   if (doomed.length > 0) return (await Promise.all(deletes)).reduce(merged);
-  const known = target.location
-    ? [{ ...target, location: target.location }]
-    : await knownHere(session, target.name);
-  for (const place of known) await forget(session, place);
+  if (!runId) for (const place of await knownHere(session, target)) await forget(session, place);
   return { name: target.name, status: 'absent' };
 }
 
@@ -34,7 +32,7 @@ export async function planDestroy(
   target: Target,
   settings: DestroySettings = {},
 ): Promise<PlanReport> {
-  const doomed = await findDoomed(session, target);
+  const doomed = await findDoomed(session, target, settings);
   const plans = await Promise.all(doomed.map((cluster) => planDeletion(session, cluster, settings)));
   return { steps: plans.flat() };
 }
@@ -89,25 +87,16 @@ export function leakOf(session: Session, place: Place, cause: unknown): GketestE
   return new GketestError('leaked', message, { hint: commandFor(session, 'destroy', place), cause });
 }
 
-async function findDoomed(session: Session, target: Target): Promise<Cluster[]> {
-  try {
-    const { cluster, elsewhere } = await lookFor(session, target);
-    if (elsewhere) throw notFound(session, target, elsewhere);
-    if (cluster) assertMayChange(session, cluster);
-    return cluster ? [cluster] : [];
-  } catch (error) {
-    const ambiguous = !target.location && toGketestError(error).code === 'bad-input';
-    const twins = ambiguous ? await findTwins(session, target.name) : [];
-    if (twins.length === 0) throw error;
-    return twins;
+async function findDoomed(session: Session, target: Target, { runId }: DestroySettings): Promise<Cluster[]> {
+  const { clusters, elsewhere } = await find(session, { ...target, runId });
+  if (elsewhere) {
+    const absence = notFound(session, target, elsewhere);
+    // A list says where the cluster can be. One location may be a slip.
+    if (target.locations?.length === 1) throw absence;
+    session.emit({ type: 'note', message: `${absence.message} It is left alone.` });
   }
-}
-
-/** A call that was cancelled between two locations leaves a cluster in each. Their name then means them all. */
-async function findTwins({ gcloud, signal }: Session, name: string): Promise<Cluster[]> {
-  const namesakes = (await listClusters(gcloud, {}, signal)).clusters.filter((each) => each.name === name);
-  const [run, ...others] = namesakes.map(runOf);
-  return run && others.every((other) => other === run) && namesakes.every(isGketests) ? namesakes : [];
+  for (const cluster of clusters) assertMayChange(session, cluster);
+  return clusters;
 }
 
 function merged(a: DestroyResult, b: DestroyResult): DestroyResult {
@@ -116,7 +105,9 @@ function merged(a: DestroyResult, b: DestroyResult): DestroyResult {
   return { ...a, leftovers: { deleted, spared: [...a.leftovers.spared, ...b.leftovers.spared] } };
 }
 
-async function knownHere(session: Session, name: string): Promise<Place[]> {
+async function knownHere(session: Session, { name, locations = [] }: Target): Promise<Place[]> {
   const known = await knownClusters(session.site, name);
-  return known.filter(({ project }) => project === session.gcloud.scope.project);
+  return locations.length > 0
+    ? locations.map((location) => ({ name, location }))
+    : known.filter(({ project }) => project === session.gcloud.scope.project);
 }

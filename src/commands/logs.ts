@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import * as z from 'zod';
-import { flushCommandLog } from '../diagnostics/command-log.js';
+import { commandLogOf, flushCommandLog } from '../diagnostics/command-log.js';
 import { type LogsResult, saveDiagnostics } from '../diagnostics/save.js';
 import { describeArguments, type Place } from '../gcloud/clusters.js';
 import { clusterReply } from '../gcloud/replies.js';
@@ -23,12 +23,13 @@ export async function saveLogs(session: Session, place: Place, folder: string): 
     .catch(() => undefined);
   await operations.catch(() => {});
   mkdirSync(clusterFolder(session.kubeSite, refOf(session, place)), { recursive: true, mode: 0o700 });
+  flushCommandLog(session, place);
   const records = { cluster: () => cluster, operations: () => operations };
   return saveDiagnostics({
     folder,
     kube,
     records,
-    commandLog: flushCommandLog(session, place),
+    commandLog: commandLogOf(session, place),
     emit,
     signal,
   });

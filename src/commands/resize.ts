@@ -1,71 +1,71 @@
-import { changeAndSettle } from '../cluster/settle.js';
+import { resolvePool } from '../config/load.js';
+import { GketestError } from '../errors.js';
 import { execute } from '../execute/execute.js';
-import { expectationsOf } from '../execute/readiness.js';
-import type { Cluster } from '../gcloud/replies.js';
-import { peekAtNodes } from '../model/connect.js';
+import { connectIfPossible } from '../model/connect.js';
+import { findingsOf } from '../model/findings.js';
 import { accessOf } from '../model/labels.js';
+import type { Target } from '../model/names.js';
 import type { ClusterInfo } from '../model/reports.js';
 import type { PoolSize } from '../model/requests.js';
-import { assertMayChange, planContext, type Session } from '../model/session.js';
+import { assertMayChange, assertStays, planContext, type Session } from '../model/session.js';
 import { requirePool } from '../observe/find.js';
-import { countedSizes, isBusy, readSizes, requireObserved } from '../observe/sizes.js';
+import { observe, observeAt } from '../observe/sizes.js';
 import { planResize } from '../plan/resize.js';
-import { type Observed, type Plan, type Sizes, stepsOf } from '../plan/step.js';
-import { ahead } from '../process/wait.js';
+import type { Observed, Plan } from '../plan/step.js';
+import { withWaits } from '../plan/waits.js';
 import { infoOf } from './status.js';
-
-export function resizePlan(
-  session: Session,
-  { cluster, sizes }: Observed,
-  pool: string,
-  size: PoolSize,
-): Plan {
-  assertMayChange(session, cluster);
-  return planResize(planContext(session, cluster), requirePool(cluster, pool), sizes.get(pool), size);
-}
 
 /** Sets a pool's size or limits, and waits for exactly that many Ready nodes and a stable API. */
 export async function resize(
   session: Session,
-  cluster: Cluster,
+  target: Target,
   pool: string,
-  size: PoolSize,
+  given: number | PoolSize,
 ): Promise<ClusterInfo> {
-  const planFor = (observed: Observed): Plan => resizePlan(session, observed, pool, size);
-  // Refusals need no sizes.
-  planFor({ cluster, sizes: new Map() });
-  // Where the Nodes show that the size must change, the slow read of the targets can wait until GKE is at work.
-  const counted = countedSizes(cluster, await peekAtNodes(session, cluster));
-  const mustChange =
-    !isBusy(cluster) && size.nodes !== undefined && counted.get(pool)?.some((count) => count !== size.nodes);
-  const before = { cluster, sizes: mustChange ? counted : await readSizes(session, cluster) };
-  const plan = planFor(before);
-  const changes = stepsOf(plan).length > 0;
-  let targets: Promise<Sizes> | undefined;
-  const onAccepted = (): void => {
-    if (mustChange) targets ??= ahead(readSizes(session, cluster));
+  const size = await checked(pool, given);
+  const planFor = ({ cluster, sizes }: Observed): Plan => {
+    assertMayChange(session, cluster);
+    assertStays(cluster);
+    return planResize(planContext(session, cluster), requirePool(cluster, pool), sizes.get(pool), size);
   };
+  const observed = await observe(session, target);
+  const { cluster: place } = observed;
+  const { steps: changes } = planFor(observed);
+  await connectIfPossible(session, place);
 
-  const settling = {
-    place: cluster,
-    pause: changes ? `resizing pool ${pool}` : undefined,
-    waitFor: accessOf(cluster).waitFor,
-  };
-  let after: Observed = before;
-  const settled = await changeAndSettle(session, settling, async () => {
-    const replan = async (inner: Session): Promise<Plan> => planFor(await requireObserved(inner, cluster));
-    await execute(session, { place: cluster, ...plan, replan, onAccepted });
-    if (size.nodes !== undefined && !size.autoscaling) {
-      const total = size.nodes * requirePool(cluster, pool).locations.length;
-      return { expectations: [{ pool, total, follows: 'pinned' }], cluster: changes ? undefined : cluster };
-    }
-    targets = undefined;
-    if (changes) after = await requireObserved(session, cluster);
-    return {
-      expectations: expectationsOf(after).filter((other) => other.pool === pool),
-      cluster: after.cluster,
-    };
+  const findings = findingsOf(observed);
+  const fixed = size.autoscaling ? undefined : size.nodes;
+  if (fixed !== undefined) {
+    const total = fixed * requirePool(place, pool).locations.length;
+    findings.expectations = findings.expectations.map((other) =>
+      other.pool === pool ? { pool, total, follows: 'pinned' } : other,
+    );
+  }
+  const steps = withWaits(changes, {
+    place,
+    waitFor: accessOf(place).waitFor,
+    reason: `resizing pool ${pool}`,
+    read: changes.length > 0 ? { sizes: fixed === undefined } : undefined,
+    nodes: { pools: [pool] },
   });
-  const others = expectationsOf({ ...after, sizes: (await targets) ?? after.sizes });
-  return infoOf(session, { ...settled, expectations: [...others, ...settled.expectations] });
+  await execute(
+    session,
+    { steps },
+    { findings, replan: async (inner) => planFor(await observeAt(inner, place)) },
+  );
+  return infoOf(session, findings);
+}
+
+async function checked(pool: string, size: number | PoolSize): Promise<PoolSize> {
+  const { nodes, autoscaling } = await resolvePool(
+    pool,
+    typeof size === 'number' ? { nodes: size } : size,
+    { pools: {} },
+    {},
+  );
+  if (nodes !== undefined || autoscaling !== undefined) return { nodes, autoscaling };
+  throw new GketestError(
+    'bad-input',
+    `Resizing pool ${pool} needs a number of nodes, or autoscaling limits.`,
+  );
 }

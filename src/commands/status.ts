@@ -1,13 +1,21 @@
-import type { Settled } from '../cluster/settle.js';
 import type { Config } from '../config/types.js';
-import { expectationsOf } from '../execute/readiness.js';
 import { listClusters, readServerConfig } from '../gcloud/clusters.js';
+import { groupsOf } from '../gcloud/instance-groups.js';
 import type { Cluster, Pool } from '../gcloud/replies.js';
 import { Kube } from '../kube/kube.js';
 import { peekAtNodes } from '../model/connect.js';
+import { type Findings, findingsOf, isAutopilot } from '../model/findings.js';
 import { expiryOf, isGketests, LABEL } from '../model/labels.js';
-import type { ClusterInfo, ClusterList, ClusterSummary, PoolSummary, VersionList } from '../model/reports.js';
+import type {
+  ClusterInfo,
+  ClusterList,
+  ClusterSummary,
+  InstanceGroupInfo,
+  PoolSummary,
+  VersionList,
+} from '../model/reports.js';
 import { refOf, type Session } from '../model/session.js';
+import { requirePool } from '../observe/find.js';
 import { channelOf, versionList } from '../plan/cluster/versions.js';
 import { autoscalingOf } from '../plan/pool/live.js';
 import type { Observed } from '../plan/step.js';
@@ -18,10 +26,12 @@ export function summaryOf({ gcloud }: Session, cluster: Cluster): ClusterSummary
   const channel = channelOf(cluster);
   return {
     name: cluster.name,
+    alias: cluster.resourceLabels[LABEL.alias] ?? null,
     project: gcloud.scope.project,
     location: cluster.location,
     status: cluster.status,
     version: cluster.currentMasterVersion,
+    autopilot: isAutopilot(cluster),
     channel: channel === 'none' ? null : channel,
     owner: cluster.resourceLabels[LABEL.owner] ?? null,
     createdAt: isoTime(Date.parse(cluster.createTime ?? '')),
@@ -48,7 +58,7 @@ function isoTime(ms: number): string | null {
   return Number.isNaN(ms) ? null : new Date(ms).toISOString();
 }
 
-export function infoOf(session: Session, { cluster, nodes, expectations }: Settled): ClusterInfo {
+export function infoOf(session: Session, { cluster, nodes, expectations }: Findings): ClusterInfo {
   const { kubeconfig, context } = new Kube(session.site, refOf(session, cluster));
   const { pools, ...summary } = summaryOf(session, cluster);
   const totals = new Map(expectations.map(({ pool, total }) => [pool, total]));
@@ -64,10 +74,15 @@ export function infoOf(session: Session, { cluster, nodes, expectations }: Settl
 export async function status(session: Session, observed: Observed, config?: Config): Promise<ClusterInfo> {
   const { cluster } = observed;
   const nodes = await peekAtNodes(session, cluster);
-  const info = infoOf(session, { cluster, nodes, expectations: expectationsOf(observed) });
+  const info = infoOf(session, { ...findingsOf(observed), nodes });
   if (!config) return info;
   const needs = cluster.nodePools.map((pool) => differencesOf(config, observed, pool).map(({ key }) => key));
   return { ...info, pools: info.pools.map((pool, index) => ({ ...pool, needsUpdate: needs[index] })) };
+}
+
+export function instanceGroupsOf({ cluster, sizes }: Observed, pool: string): InstanceGroupInfo[] {
+  const groups = groupsOf(requirePool(cluster, pool));
+  return groups.map((group, index) => ({ ...group, targetSize: sizes.get(pool)?.[index] ?? null }));
 }
 
 export async function list(session: Session, location: string | undefined): Promise<ClusterList> {

@@ -1,154 +1,101 @@
-import { blockingBudgets } from '../addons/health/budgets.js';
-import { changeAndSettle } from '../cluster/settle.js';
-import { minorOf } from '../config/version.js';
-import { messageOf } from '../errors.js';
+import { resolvePool } from '../config/load.js';
+import { minorOf, normaliseVersion } from '../config/version.js';
+import { GketestError } from '../errors.js';
 import { execute } from '../execute/execute.js';
 import { measureOutage } from '../execute/outage.js';
-import { type Expectation, expectationsOf } from '../execute/readiness.js';
+import type { Fates } from '../execute/runner.js';
 import { readServerConfig } from '../gcloud/clusters.js';
-import type { Cluster, ServerConfig } from '../gcloud/replies.js';
-import type { Kube } from '../kube/kube.js';
-import { connectIfPossible, peekAtNodes } from '../model/connect.js';
+import { connectIfPossible } from '../model/connect.js';
+import { findingsOf } from '../model/findings.js';
 import { accessOf } from '../model/labels.js';
-import type { PlanReport, UpgradeResult } from '../model/reports.js';
+import type { Target } from '../model/names.js';
+import type { UpgradeResult } from '../model/reports.js';
 import type { UpgradeRequest } from '../model/requests.js';
-import { assertMayChange, planContext, type Session } from '../model/session.js';
-import { requireCluster, requirePool } from '../observe/find.js';
-import { countedSizes, isBusy, readSizes, waitOutOperations } from '../observe/sizes.js';
+import { assertMayChange, assertStays, planContext, type Session } from '../model/session.js';
+import { findOne, requireCluster, requirePool } from '../observe/find.js';
+import { onceIdle } from '../observe/idle.js';
+import { readBlockingBudgets, readUpgradeState } from '../observe/upgrade.js';
 import { channelOf, offerFor } from '../plan/cluster/versions.js';
-import { type Plan, type Sizes, shownSteps, stepsOf } from '../plan/step.js';
-import { isHalfDone, planUpgrade, selectedPools, type UpgradeState, upgradePath } from '../plan/upgrade.js';
+import type { Plan } from '../plan/step.js';
+import { isHalfDone, planUpgrade, selectedPools, upgradePath } from '../plan/upgrade.js';
+import { withSizesFirst, withWaits } from '../plan/waits.js';
 import { ahead } from '../process/wait.js';
 import { infoOf } from './status.js';
-
-/** A cluster that has just been read, and its location's versions if those were read beside it. */
-export interface Found {
-  cluster: Cluster;
-  serverConfig?: ServerConfig | undefined;
-}
-
-interface Preparation {
-  cluster: Cluster;
-  path: string[];
-  plan: Plan;
-  kube: Kube | undefined;
-  budgets: string[];
-}
 
 /** Upgrades the control plane and then the pools, and checks the version of every node. */
 export async function upgrade(
   session: Session,
-  found: Found,
-  request: UpgradeRequest,
+  target: Target,
+  asked: UpgradeRequest,
 ): Promise<UpgradeResult> {
-  const { cluster, path, plan, kube, budgets } = await prepare(session, found, request, { waitOut: true });
-  const to = path.at(-1) ?? cluster.currentMasterVersion;
-  // A pool's upgrade moves its target for the time being. So targets are read before any, where possible
-  // while the control plane is upgraded, which costs no time.
-  let targets: Promise<Sizes> | undefined;
-  const readTargets = (): Promise<Sizes> => {
-    targets ??= ahead(readSizes(session, cluster));
-    return targets;
-  };
-  if (stepsOf(plan)[0]?.pool !== undefined) await readTargets();
-  const steps: UpgradeResult['upgrade']['steps'] = [];
-  const run = (): Promise<void> =>
-    execute(session, {
-      place: cluster,
-      ...plan,
-      replan: async (inner) => {
-        const state = await stateOf(inner, await requireCluster(inner, cluster));
-        return planUpgrade(planContext(inner, cluster), state, request, path);
-      },
-      onAccepted: readTargets,
-      onDone: ({ description }, seconds) => {
-        steps.push({ description, seconds: Math.round(seconds * 10) / 10 });
-        return targets;
-      },
-    });
-
-  let apiUnreachableSeconds: number | null = null;
-  let all: Expectation[] = [];
-  const selected = selectedPools(cluster, request).map(({ name }) => name);
-  const pause = stepsOf(plan).length > 0 ? `upgrading ${cluster.name} to ${to}` : undefined;
-  const settling = { place: cluster, pause, waitFor: accessOf(cluster).waitFor };
-  const settled = await changeAndSettle(session, settling, async () => {
-    if (kube) apiUnreachableSeconds = await measureOutage(kube, session.signal, run);
-    else await run();
-    all = expectationsOf({ cluster, sizes: await readTargets() });
-    return {
-      expectations: all
-        .filter(({ pool }) => selected.includes(pool))
-        .map((pool) => ({ ...pool, version: to })),
-    };
-  });
-  const from = found.cluster.currentMasterVersion;
-  return {
-    ...infoOf(session, { ...settled, expectations: [...all, ...settled.expectations] }),
-    upgrade: { from, to, steps, apiUnreachableSeconds, blockingBudgets: budgets },
-  };
-}
-
-export async function upgradePlan(
-  session: Session,
-  found: Found,
-  request: UpgradeRequest,
-): Promise<PlanReport> {
-  return { steps: shownSteps((await prepare(session, found, request, { waitOut: false })).plan) };
-}
-
-/** A plan needs sizes only for its order and its deadlines, so counting Nodes will do. */
-async function stateOf(session: Session, cluster: Cluster): Promise<UpgradeState> {
-  const nodes = await peekAtNodes(session, cluster);
-  return { cluster, nodes, sizes: nodes ? countedSizes(cluster, nodes) : await readSizes(session, cluster) };
-}
-
-async function prepare(
-  session: Session,
-  found: Found,
-  request: UpgradeRequest,
-  { waitOut }: { waitOut: boolean },
-): Promise<Preparation> {
-  const { cluster } = found;
-  const { gcloud, emit, signal } = session;
-  assertMayChange(session, cluster);
-  for (const pool of request.pools ?? []) requirePool(cluster, pool);
-  const kube = await connectIfPossible(session, cluster);
+  const request = await checked(asked);
+  const { gcloud, signal } = session;
+  const [given, another] = target.locations ?? [];
+  const offered = given && !another ? ahead(readServerConfig(gcloud, given, signal)) : undefined;
+  const found = await findOne(session, target);
+  assertMayChange(session, found);
+  assertStays(found);
+  for (const pool of request.pools ?? []) requirePool(found, pool);
+  const kube = await connectIfPossible(session, found);
   const [before, serverConfig, budgets] = await Promise.all([
-    stateOf(session, cluster),
-    found.serverConfig ?? readServerConfig(gcloud, cluster.location, signal),
-    kube && !request.controlPlaneOnly ? findBudgets(session, kube) : [],
+    readUpgradeState(session, found),
+    offered ?? readServerConfig(gcloud, found.location, signal),
+    kube && !request.controlPlaneOnly ? readBlockingBudgets(session, found) : [],
   ]);
-  let state = before;
-  if (waitOut && isBusy(cluster)) {
-    await waitOutOperations(session, cluster);
-    state = await stateOf(session, await requireCluster(session, cluster));
-  }
+  const cluster = (await onceIdle(session, found)) ?? (await requireCluster(session, found));
+  const state = cluster === found ? before : await readUpgradeState(session, cluster);
 
   // An upgrade that was under way when we came is the one to finish, even if GKE finished it while we waited.
-  const current = state.cluster.currentMasterVersion;
+  const { currentMasterVersion: from } = found;
+  const { currentMasterVersion: current } = cluster;
   const resumes =
-    minorOf(current) > minorOf(cluster.currentMasterVersion) ||
-    isHalfDone(before, request) ||
-    isHalfDone(state, request);
-  const to = request.to ?? (resumes ? current : undefined);
-  const path = upgradePath(current, to, offerFor(serverConfig, cluster.location, channelOf(cluster)));
-  const plan = planUpgrade(planContext(session, cluster), state, request, path);
-  if (resumes && !request.to)
-    emit({ type: 'note', message: `Finishing the upgrade to ${current}, and going no further.` });
-  for (const message of plan.notes) emit({ type: 'note', message });
-  if (budgets.length > 0 && stepsOf(plan).length > 0) {
-    const message = `These disruption budgets allow no eviction, so GKE may wait up to an hour for each node: ${budgets.join(', ')}.`;
-    emit({ type: 'warning', message });
-  }
-  return { cluster: state.cluster, path, plan, kube, budgets };
+    !request.to &&
+    (minorOf(current) > minorOf(from) || isHalfDone(before, request) || isHalfDone(state, request));
+  const path = upgradePath(
+    current,
+    resumes ? current : request.to,
+    offerFor(serverConfig, cluster.location, channelOf(cluster)),
+  );
+  const to = path.at(-1) ?? current;
+  const place = planContext(session, cluster);
+  const { steps: changes, notes = [] } = planUpgrade(place, state, request, path);
+  const steps = withWaits(withSizesFirst(place, changes), {
+    place,
+    waitFor: accessOf(cluster).waitFor,
+    reason: `upgrading ${cluster.name} to ${to}`,
+    read: changes.length > 0 ? {} : undefined,
+    nodes: { pools: selectedPools(cluster, request).map(({ name }) => name), version: to },
+  });
+  const blocked = `These disruption budgets allow no eviction, so GKE may wait up to an hour for each node: ${budgets.join(', ')}.`;
+  const plan = {
+    steps,
+    notes: resumes ? [`Finishing the upgrade to ${current}, and going no further.`, ...notes] : notes,
+    warnings: budgets.length > 0 && changes.length > 0 ? [blocked] : [],
+  };
+
+  const findings = findingsOf(state);
+  const fates: Fates = new Map();
+  const replan = async (inner: Session): Promise<Plan> =>
+    planUpgrade(place, await readUpgradeState(inner, await requireCluster(inner, place)), request, path);
+  const apiUnreachableSeconds = await measureOutage(kube, signal, () =>
+    execute(session, plan, { findings, fates, replan }),
+  );
+  const timed = [...fates.values()]
+    .filter(({ step }) => step.command)
+    .map(({ step, seconds }) => ({
+      description: step.description,
+      seconds: Math.round(seconds * 10) / 10,
+    }));
+  return {
+    ...infoOf(session, findings),
+    upgrade: { from, to, steps: timed, apiUnreachableSeconds, blockingBudgets: budgets },
+  };
 }
 
-/** The upgrade does not depend on this, so an API that is away must not stop it. */
-function findBudgets({ site, emit, signal }: Session, kube: Kube): Promise<string[]> {
-  return blockingBudgets({ kube, env: site.env, emit, signal }).catch((error: unknown) => {
-    signal.throwIfAborted();
-    emit({ type: 'warning', message: `Disruption budgets could not be read: ${messageOf(error)}` });
-    return [];
-  });
+async function checked({ to, pools, controlPlaneOnly, surge }: UpgradeRequest): Promise<UpgradeRequest> {
+  if (controlPlaneOnly && (pools?.length || surge !== undefined)) {
+    throw new GketestError('bad-input', 'An upgrade of the control plane alone takes no pools and no surge.');
+  }
+  const pool = await resolvePool('upgrade', { surge }, { pools: {} }, {});
+  return { to: to === undefined ? to : normaliseVersion(to), pools, controlPlaneOnly, surge: pool.surge };
 }

@@ -8,3 +8,8 @@ export function isZone(location: string): boolean {
 export function regionOf(location: string): string {
   return ZONE.exec(location)?.[1] ?? location;
 }
+
+/** How many zones a cluster or pool spans. Unless told otherwise, GKE spreads a regional one over three. */
+export function zoneCount(location: string, nodeLocations: string[] | undefined): number {
+  return nodeLocations?.length ?? (isZone(location) ? 1 : 3);
+}

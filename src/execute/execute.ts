@@ -1,111 +1,103 @@
-import PQueue from 'p-queue';
-import { GketestError } from '../errors.js';
-import { type Progress, step as reportStep } from '../events.js';
-import { carryOut } from '../gcloud/change.js';
-import type { Place } from '../gcloud/clusters.js';
-import { deadlineMs, type Session } from '../model/session.js';
-import { type Phase, type Step, stepsOf } from '../plan/step.js';
-import { replaceFile } from '../process/replace-file.js';
-import { gate, sideBySide, sleep, withDeadline } from '../process/wait.js';
+import { GketestError, toGketestError } from '../errors.js';
+import { step as report } from '../events.js';
+import type { Findings } from '../model/findings.js';
+import type { Session } from '../model/session.js';
+import type { Plan, Step } from '../plan/step.js';
+import { gate, sideBySide, sleep } from '../process/wait.js';
+import type { Fate, Fates, Stage, Turn } from './runner.js';
+import { runStep } from './runners.js';
 
 export interface Execution {
-  place: Place;
-  phases: Phase[];
   /** Observes and plans again, so that a step which met a busy cluster or lost its reply looks before it resends. */
-  replan(session: Session): Promise<{ phases: Phase[] }>;
-  /** False to return once GKE has accepted each step. */
-  wait?: boolean | undefined;
-  /** Told when GKE has, or may have, accepted a step. */
-  onAccepted?: ((step: Step) => void) | undefined;
-  /** What follows the step waits for the promise that this may return. */
-  onDone?: ((step: Step, seconds: number) => unknown) | undefined;
+  replan?(session: Session): Promise<Plan>;
+  /** Filled in as the steps go, so that it can be read after a failure too. */
+  fates?: Fates | undefined;
+  /** Updated with what the steps read. */
+  findings?: Partial<Findings>;
 }
 
-/** GKE refuses more operations than this at once in a cluster, and gcloud then retries for half a minute. */
-const OPERATIONS_AT_ONCE = 5;
-const HEAD_START_MS = 3000;
-const BASE_MINUTES = 90;
-/** GKE respects a disruption budget for an hour, and then takes about ten minutes to replace the node. */
-const MINUTES_PER_NODE = 75;
+export function mayHaveHappened({ step, stage }: Fate): boolean {
+  return step.command !== undefined && stage !== 'unsent' && stage !== 'refused';
+}
 
-/** Runs phases one after another, and the sequences of each side by side. */
-export async function execute(session: Session, execution: Execution): Promise<void> {
-  const slots = new PQueue({ concurrency: OPERATIONS_AT_ONCE });
-  let changed = false;
-  const runSequence = async (sequence: Step[], signal: AbortSignal, accepted: () => void): Promise<void> => {
-    let owed: Step | undefined;
-    try {
-      for (const [index, step] of sequence.entries()) {
-        const onAccepted = (): void => {
-          changed = true;
-          if (sequence[index + 1]?.ifUndone) owed = sequence[index + 1];
-          accepted();
-          execution.onAccepted?.(step);
-        };
-        await slots.add(() => {
-          // A pool that was deleted to be replaced is made again, whatever has failed beside it.
-          if (!step.ifUndone) signal.throwIfAborted();
-          const own = step.inseparable ? session.interruption : signal;
-          return runStep({ ...session, signal: own }, { ...execution, onAccepted }, step);
+/** Runs each step as soon as those before it allow. The first failure stops the rest. A dry run ends here. */
+export async function execute(session: Session, plan: Plan, execution: Execution = {}): Promise<Fates> {
+  const { replan, fates = new Map<string, Fate>(), findings = {} } = execution;
+  for (const message of plan.notes ?? []) session.emit({ type: 'note', message });
+  for (const message of plan.warnings ?? []) session.emit({ type: 'warning', message });
+  session.rehearsal?.push(...plan.steps);
+  if (session.rehearsal) return fates;
+
+  const entries = plan.steps.map((step) => {
+    const fate: Fate = { step, stage: 'unsent', seconds: 0 };
+    fates.set(step.id, fate);
+    return { step, fate, accepted: gate(), done: gate() };
+  });
+  const byId = new Map(entries.map((entry) => [entry.step.id, entry]));
+  /** False if the step has ended short of that stage. */
+  const reaches = async (id: string, stage: 'accepted' | 'done'): Promise<boolean> => {
+    const entry = byId.get(id);
+    await entry?.[stage].opened;
+    if (!entry || [stage, 'done'].includes(entry.fate.stage)) return true;
+    return entry.fate.error !== undefined && entry.step.optional === true;
+  };
+
+  const take = async (
+    { step, fate, accepted, done }: (typeof entries)[number],
+    signal: AbortSignal,
+  ): Promise<void> => {
+    const { after = [], afterAccepted = [], ifUndone } = step;
+    const turn: Turn = {
+      session: { ...session, signal: step.inseparable ? session.interruption : signal },
+      findings,
+      report: async (work) => {
+        const started = performance.now();
+        return report(session.emit, step.description, work).finally(() => {
+          fate.seconds = (performance.now() - started) / 1000;
         });
-        if (owed === step) owed = undefined;
-      }
+      },
+      reached: (stage: Stage) => {
+        fate.stage = stage;
+        if (stage === 'accepted') accepted.open();
+      },
+      reconsider: async (inner): Promise<Step | undefined> =>
+        replan ? (await replan(inner)).steps.find(({ id }) => id === step.id) : step,
+      until: async (ids) => {
+        const outcomes = await Promise.all(ids.map((id) => reaches(id, 'done')));
+        if (outcomes.includes(false)) await sleep(Number.POSITIVE_INFINITY, signal);
+      },
+    };
+    try {
+      const gates = [
+        ...after.map((id) => reaches(id, 'done')),
+        ...afterAccepted.map((id) => reaches(id, 'accepted')),
+      ];
+      if ((await Promise.all(gates)).includes(false)) return;
+      if (!ifUndone) signal.throwIfAborted();
+      fate.stage = 'sent';
+      await runStep(turn, step);
+      fate.stage = 'done';
+    } catch (error) {
+      if (signal.aborted) throw error;
+      fate.error = toGketestError(error);
+      if (!step.optional) throw error;
     } finally {
-      if (owed?.ifUndone) session.emit({ type: 'warning', message: owed.ifUndone });
+      accepted.open();
+      done.open();
+      const isOwed = after.flatMap((id) => byId.get(id)?.fate ?? []).every(mayHaveHappened);
+      if (ifUndone && isOwed && fate.stage !== 'done') session.emit({ type: 'warning', message: ifUndone });
     }
   };
-  const runPhase = (phase: Phase): Promise<unknown> => {
-    // A sequence with fewer nodes than the first has time to spare, so its gcloud leaves the processor to that one's.
-    const firstAccepted = gate();
-    const hasSlack = ([step]: Step[]): boolean =>
-      (step?.nodes ?? Number.POSITIVE_INFINITY) < (phase[0]?.[0]?.nodes ?? 0);
-    const tasks = phase.map((sequence) => async (signal: AbortSignal) => {
-      if (hasSlack(sequence)) await Promise.race([firstAccepted.opened, sleep(HEAD_START_MS, signal)]);
-      await runSequence(sequence, signal, firstAccepted.open);
-    });
-    return sideBySide(session.signal, tasks);
-  };
   try {
-    for (const phase of execution.phases) await runPhase(phase);
+    await sideBySide(
+      session.signal,
+      entries.map((entry) => (signal: AbortSignal) => take(entry, signal)),
+    );
+    return fates;
   } catch (error) {
     // `bad-input` promises that nothing was changed.
+    const changed = [...fates.values()].some(mayHaveHappened);
     if (!changed || !(error instanceof GketestError) || error.code !== 'bad-input') throw error;
     throw new GketestError('failed', error.message, { hint: error.hint, cause: error });
   }
-}
-
-async function runStep(session: Session, execution: Execution, step: Step): Promise<void> {
-  const { place, replan, wait } = execution;
-  const started = performance.now();
-  const deadline = {
-    timeoutMs: deadlineMs(session, BASE_MINUTES + MINUTES_PER_NODE * (step.nodes ?? 0)),
-    signal: session.signal,
-    waitingFor: (): string => `this step: ${step.description}`,
-  };
-  const send = (signal: AbortSignal, progress: Progress): Promise<void> =>
-    carryOut(
-      { gcloud: session.gcloud, signal, progress },
-      {
-        location: place.location,
-        command: prepared(step),
-        secrets: step.secrets,
-        operation: { cluster: place.name, pool: step.pool, types: step.operationTypes },
-        wait,
-        onAccepted: () => execution.onAccepted?.(step),
-        reconsider: async () => {
-          const fresh = stepsOf(await replan({ ...session, signal })).find(({ id }) => id === step.id);
-          // A replacement's size was read from a pool that is gone by now.
-          return fresh && prepared(step.inseparable ? step : fresh);
-        },
-      },
-    );
-  await reportStep(session.emit, step.description, (progress) =>
-    withDeadline(deadline, (signal) => send(signal, progress)),
-  );
-  await execution.onDone?.(step, (performance.now() - started) / 1000);
-}
-
-function prepared({ command, files = {} }: Step): string[] {
-  for (const [path, content] of Object.entries(files)) replaceFile(path, content);
-  return command;
 }

@@ -4,7 +4,12 @@ import { sleep, withScope } from '../process/wait.js';
 const PROBE_EVERY_MS = 2500;
 
 /** Runs `work`, and measures to within a probe or two how long the Kubernetes API did not answer meanwhile. */
-export function measureOutage(kube: Kube, outer: AbortSignal, work: () => Promise<void>): Promise<number> {
+export function measureOutage(
+  kube: Kube | undefined,
+  outer: AbortSignal,
+  work: () => Promise<unknown>,
+): Promise<number | null> {
+  if (!kube) return work().then(() => null);
   return withScope(outer, async (scope) => {
     let downMs = 0;
     let downSince: number | undefined;

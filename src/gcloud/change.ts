@@ -30,8 +30,9 @@ export interface ChangeRequest {
   operation: OperationPattern;
   /** Looks at the cluster afresh. Returns the command to send now, or nothing if the change has been made. */
   reconsider(): Promise<string[] | undefined>;
-  /** Called once GKE has, or may have, accepted the change. */
-  onAccepted?: (() => void) | undefined;
+  onAccepted(): void;
+  /** Called after a reply that leaves open whether GKE has accepted the change. */
+  onDoubt(): void;
   /** False to return once GKE has accepted the change. */
   wait?: boolean | undefined;
 }
@@ -62,12 +63,12 @@ export async function carryOut(waiting: Waiting, request: ChangeRequest): Promis
     let operation: Operation | undefined;
     try {
       const reply = await gcloud.send(command, { signal, secrets: request.secrets });
-      request.onAccepted?.();
+      request.onAccepted();
       if (printsOperation(command)) operation = parseReply(reply, operationReply);
     } catch (error) {
       if (!(error instanceof GcloudError)) throw error;
       const { kind } = error;
-      if (kind === 'unknown-outcome') request.onAccepted?.();
+      if (kind === 'unknown-outcome') request.onDoubt();
       const times = (seen.get(kind) ?? 0) + 1;
       if (times > (RESENDS[kind] ?? 0)) throw error;
       seen.set(kind, times);
@@ -105,7 +106,7 @@ async function lookBack(
   const operations = await watcherFor(waiting.gcloud, location).list(waiting.signal);
   const own = newestMatch(operations, pattern);
   const sentAt = since + waiting.gcloud.clock.behindMs;
-  if (own && startOf(own) >= sentAt) request.onAccepted?.();
+  if (own && startOf(own) >= sentAt) request.onAccepted();
   if (own && !isDone(own) && request.wait === false) return true;
   const running = runningOn(operations, pattern.cluster).filter((operation) => {
     const { pool } = targetOf(operation);

@@ -15,6 +15,12 @@ export class GkeClock {
     return Date.now() + this.#behindMs;
   }
 
+  /** Gives a check of whether this machine's clock has since turned out to be minutes behind. */
+  watch(): () => boolean {
+    const before = this.#behindMs;
+    return () => this.#behindMs - before > 120_000;
+  }
+
   /** Takes in a reply that has just arrived: a record, or a list of them. */
   learn(reply: unknown): void {
     const now = Date.now();

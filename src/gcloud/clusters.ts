@@ -10,6 +10,10 @@ export interface Place {
   location: string;
 }
 
+export function placeKey({ name, location }: Place): string {
+  return `${location}/${name}`;
+}
+
 export interface Sighting {
   cluster?: Cluster;
   /** Another location that has a cluster of this name. */

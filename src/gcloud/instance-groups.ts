@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Gcloud } from './gcloud.js';
+import { type Gcloud, gcloudCommand, type Scope } from './gcloud.js';
 import type { Pool } from './replies.js';
 
 export interface GroupName {
@@ -11,7 +11,16 @@ export interface InstanceGroup extends GroupName {
   targetSize: number;
 }
 
-export const MANAGED_GROUPS = ['compute', 'instance-groups', 'managed'];
+/** One machine of a pool. */
+export interface Machine {
+  name: string;
+  pool: string;
+  group: GroupName;
+  /** The group's machines when this one was found. */
+  siblings: string[];
+}
+
+const MANAGED_GROUPS = ['compute', 'instance-groups', 'managed'];
 
 /** GKE shortens a cluster's name within its groups' names, but not below this. */
 const KEPT_NAME_LENGTH = 8;
@@ -67,4 +76,13 @@ export async function listInstances(
     name: instance.slice(instance.lastIndexOf('/') + 1),
     leaving: currentAction === 'DELETING' || currentAction === 'ABANDONING',
   }));
+}
+
+export function deleteMachineCommand(scope: Scope, { name, group }: Machine): string[] {
+  const args = ['delete-instances', group.name, `--zone=${group.zone}`, `--instances=${name}`];
+  return gcloudCommand(scope, [...MANAGED_GROUPS, ...args]);
+}
+
+export function resizeGroupCommand(scope: Scope, { name, zone }: GroupName, size: number): string[] {
+  return gcloudCommand(scope, [...MANAGED_GROUPS, 'resize', name, `--zone=${zone}`, `--size=${size}`]);
 }

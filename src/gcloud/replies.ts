@@ -40,10 +40,13 @@ const nodeConfig = z.object({
     .optional(),
 });
 
+const conditions = z.array(z.object({ message: text })).optional();
+
 const poolReply = z.object({
   name: z.string(),
   status: z.string().default('STATUS_UNSPECIFIED'),
   statusMessage: text,
+  conditions,
   version: z.string().default(''),
   locations: z.array(z.string()).default([]),
   instanceGroupUrls: z.array(z.string()).default([]),
@@ -69,6 +72,7 @@ export const clusterReply = z.object({
   locations: z.array(z.string()).default([]),
   status: z.string().default('STATUS_UNSPECIFIED'),
   statusMessage: text,
+  conditions,
   createTime: text,
   currentMasterVersion: z.string().default(''),
   resourceLabels: z.record(z.string(), z.string()).default({}),

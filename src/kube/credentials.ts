@@ -18,7 +18,7 @@ import { type ClusterRef, contextName, type Site } from './site.js';
 import { execEntry, installHelper } from './token-cache.js';
 
 export { userKubeconfigPath } from './kubeconfig/paths.js';
-export { checkToken, warmToken } from './token-cache.js';
+export { checkToken } from './token-cache.js';
 
 type Endpoint = Pick<ClusterRecord, 'server' | 'caCertificate'>;
 

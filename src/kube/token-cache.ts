@@ -44,11 +44,6 @@ export function whyNoToken(site: Site, signal?: AbortSignal): Promise<string | u
   return runHelper(site, [], signal);
 }
 
-/** Fills the cache ahead of the first kubectl call, which is also the one to report any failure. */
-export async function warmToken(site: Site, signal?: AbortSignal): Promise<void> {
-  await runHelper(site, [], signal).catch(() => {});
-}
-
 /** Replaces a token that the server has refused, although it has not expired. Gives the reason if it cannot. */
 export function renewToken(site: Site, signal?: AbortSignal): Promise<string | undefined> {
   return runHelper(site, ['--renew'], signal);

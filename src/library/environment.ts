@@ -3,12 +3,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseDuration } from '../config/duration.js';
 import { labelValue } from '../config/names.js';
+import { flushCommandLog } from '../diagnostics/command-log.js';
 import { GketestError, toGketestError } from '../errors.js';
 import type { Emit } from '../events.js';
 import { Gcloud } from '../gcloud/gcloud.js';
 import { askedSettings, type GcloudSettings, storedSettings } from '../gcloud/settings.js';
 import type { Site } from '../kube/site.js';
+import type { PlanReport } from '../model/reports.js';
 import type { Session } from '../model/session.js';
+import { type Step, shownSteps } from '../plan/step.js';
 import { withDeadline, withScope } from '../process/wait.js';
 import type { CallOptions, Options } from './options.js';
 import { givenProject, openSite, usesSandbox } from './site.js';
@@ -49,8 +52,8 @@ export function call<T>(
     const site = { ...environment.site, emit };
     const scope = { project: settings.project, track: options.gcloudTrack ?? 'ga' };
     const deadline = { timeoutMs: timeoutMs ?? Number.POSITIVE_INFINITY, signal: interruption, waitingFor };
-    return withDeadline(deadline, (signal) =>
-      work({
+    return withDeadline(deadline, (signal) => {
+      const session: Session = {
         site,
         kubeSite: site,
         gcloud: new Gcloud(scope, { env: site.env, kubeconfig: join(site.home, 'gcloud.kubeconfig'), emit }),
@@ -65,16 +68,34 @@ export function call<T>(
         owner: ownerOf(options.env ?? process.env, settings.account),
         defaultLocation: settings.location,
         commands,
-      }),
-    );
+        subjects: [],
+      };
+      return work(session).finally(() => flushCommandLog(session, ...session.subjects));
+    });
   });
 }
 
-/** A dry run may read from the Kubernetes API, but with credentials that it then throws away. */
-export async function rehearse<T>(session: Session, work: (session: Session) => Promise<T>): Promise<T> {
+/** A dry run: `work` is the real command, whose plans are collected instead of executed. */
+export async function rehearse(
+  environment: Environment,
+  options: CallOptions,
+  work: (session: Session) => Promise<unknown>,
+): Promise<PlanReport> {
+  const rehearsal: Step[] = [];
+  await call(environment, options, (session) => scratch({ ...session, rehearsal }, work));
+  return { steps: shownSteps(rehearsal) };
+}
+
+/** `work` may read from the Kubernetes API, but with credentials that are then thrown away. */
+export async function scratch<T>(session: Session, work: (session: Session) => Promise<T>): Promise<T> {
   const home = await mkdtemp(join(tmpdir(), 'gketest-'));
   try {
-    return await work({ ...session, kubeSite: { ...session.site, home }, userKubeconfig: undefined });
+    return await work({
+      ...session,
+      kubeSite: { ...session.site, home },
+      userKubeconfig: undefined,
+      subjects: [],
+    });
   } finally {
     await rm(home, { recursive: true, force: true });
   }

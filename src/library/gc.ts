@@ -3,7 +3,7 @@ import { labelValue } from '../config/names.js';
 import { GketestError } from '../errors.js';
 import type { GcRequest, GcResult } from '../model/gc-report.js';
 import type { PlanReport } from '../model/reports.js';
-import { call, openEnvironment, rehearse } from './environment.js';
+import { call, openEnvironment, scratch } from './environment.js';
 import type { Options } from './options.js';
 import { givenLocation } from './site.js';
 
@@ -18,7 +18,7 @@ export async function collectGarbage(options: GcOptions = {}): Promise<GcResult>
 export async function planGarbageCollection(options: GcOptions = {}): Promise<PlanReport> {
   const request = requestOf(options);
   return call(await openEnvironment(options), {}, (outer) =>
-    rehearse(outer, (session) => planGc(session, request)),
+    scratch(outer, (session) => planGc(session, request)),
   );
 }
 

@@ -1,32 +1,31 @@
 import type { CheckResult } from '../addons/health/check.js';
-import { planDeploy } from '../cluster/deploy-plan.js';
-import { instanceGroupsOf } from '../cluster/machines.js';
 import { addPool, waitUntilReady } from '../commands/add-pool.js';
 import { checkHealth } from '../commands/check.js';
-import { deploy } from '../commands/deploy.js';
+import { type Deployment, deploy } from '../commands/deploy.js';
 import { destroy, destroyOwn, destroyThis, planDestroy } from '../commands/destroy.js';
-import { extend, extendPlan } from '../commands/extend.js';
+import { extend } from '../commands/extend.js';
 import { saveLogs } from '../commands/logs.js';
-import { deleteInstance, replaceNode, replaceNodePlan } from '../commands/replace-node.js';
-import { resize, resizePlan } from '../commands/resize.js';
-import { infoOf, status } from '../commands/status.js';
-import { upgrade, upgradePlan } from '../commands/upgrade.js';
+import { deleteInstance, replaceNode } from '../commands/replace-node.js';
+import { resize } from '../commands/resize.js';
+import { infoOf, instanceGroupsOf, status } from '../commands/status.js';
+import { upgrade } from '../commands/upgrade.js';
 import type { ConfigInput, PoolInput } from '../config/input.js';
 import { resolveConfig, resolvePool } from '../config/load.js';
 import type { Config } from '../config/types.js';
-import { flushCommandLog } from '../diagnostics/command-log.js';
 import type { LogsResult } from '../diagnostics/save.js';
-import { expectationsOf } from '../execute/readiness.js';
-import { connect, serverOf, shareCredentials } from '../model/connect.js';
-import { expiryAfter } from '../model/labels.js';
+import type { Cluster } from '../gcloud/replies.js';
+import { connect, inside, serverOf, shareCredentials } from '../model/connect.js';
+import { findingsOf } from '../model/findings.js';
 import type * as Report from '../model/reports.js';
 import type { DestroySettings, PoolSize, ReplaceSettings, UpgradeRequest } from '../model/requests.js';
 import type { Session } from '../model/session.js';
-import { shownSteps } from '../plan/step.js';
+import { onCluster } from '../observe/find.js';
+import { observe } from '../observe/sizes.js';
+import type { Observed } from '../plan/step.js';
 import type { RunResult } from '../process/run.js';
-import { call, openEnvironment, rehearse } from './environment.js';
-import { firstReading, Handle, type Reading } from './handle.js';
-import { checkedSize, checkedUpgrade, openConfig, targetOf } from './inputs.js';
+import { call, type Environment, openEnvironment, rehearse, scratch } from './environment.js';
+import { Handle } from './handle.js';
+import { openConfig, targetOf } from './inputs.js';
 import type { CallOptions, DeployOptions, Options, ToolOptions } from './options.js';
 import { toolCall } from './tool-call.js';
 
@@ -41,12 +40,13 @@ export class GkeCluster implements AsyncDisposable {
   readonly kubeconfig: string;
   readonly context: string;
   readonly #handle: Handle;
+  readonly #cluster: Cluster;
   readonly #createdBy: string | undefined;
   /** The cluster's own settings, which added pools take, and the pools that have not been waited for. */
   readonly #pending: Config;
   #info: Report.ClusterInfo;
 
-  private constructor(handle: Handle, info: Report.ClusterInfo, config?: Config, createdBy?: string) {
+  private constructor(environment: Environment, { cluster, info, createdBy }: Deployment, config?: Config) {
     ({
       name: this.name,
       project: this.project,
@@ -54,7 +54,8 @@ export class GkeCluster implements AsyncDisposable {
       kubeconfig: this.kubeconfig,
       context: this.context,
     } = info);
-    this.#handle = handle;
+    this.#handle = Handle.pinned(environment, cluster);
+    this.#cluster = cluster;
     this.#info = info;
     this.#pending = { ...config, pools: {}, addons: undefined };
     this.#createdBy = createdBy;
@@ -63,11 +64,8 @@ export class GkeCluster implements AsyncDisposable {
   /** Creates the cluster, or brings the one of that name in line with the config, and waits until it is ready. */
   static async deploy(input: ConfigInput | Config = {}, options: DeployOptions = {}): Promise<GkeCluster> {
     const { config, environment } = await openConfig(input, options);
-    return call(environment, {}, async (session) => {
-      const { cluster, info, createdBy } = await deploy(session, config, options);
-      flushCommandLog(session, cluster);
-      return new GkeCluster(new Handle(environment, cluster), info, config, createdBy);
-    });
+    const deployed = await call(environment, {}, (session) => deploy(session, config, options));
+    return new GkeCluster(environment, deployed as Deployment, config);
   }
 
   /** What `deploy` would do. */
@@ -76,26 +74,22 @@ export class GkeCluster implements AsyncDisposable {
     options: DeployOptions = {},
   ): Promise<Report.PlanReport> {
     const { config, environment } = await openConfig(input, options);
-    return call(environment, {}, (outer) =>
-      rehearse(outer, (session) => planDeploy(session, config, options)),
-    );
+    return rehearse(environment, {}, (session) => deploy(session, config, options));
   }
 
   static async attach(name: string, options: Options = {}): Promise<GkeCluster> {
-    const target = targetOf(name, options);
-    const environment = await openEnvironment(options);
-    return call(environment, {}, async (session) => {
-      const read = (inner: Session): Promise<Reading> => firstReading(inner, target, options.prepareFor);
-      const reading = await (options.dryRun ? rehearse(session, read) : read(session));
-      const { cluster, sizes = new Map() } = reading;
-      if (!options.dryRun && serverOf(cluster)) await connect(session, cluster);
-      const info = infoOf(session, {
+    const { environment, target } = await Handle.named(name, options);
+    const read = async (session: Session): Promise<GkeCluster> => {
+      const observed = await observe(session, target);
+      const { cluster } = observed;
+      if (serverOf(cluster)) await connect(session, cluster);
+      return new GkeCluster(environment, {
         cluster,
-        nodes: undefined,
-        expectations: expectationsOf({ cluster, sizes }),
+        info: infoOf(session, findingsOf(observed)),
+        createdBy: undefined,
       });
-      return new GkeCluster(new Handle(environment, cluster, reading), info);
-    });
+    };
+    return call(environment, {}, (session) => (options.dryRun ? scratch(session, read) : read(session)));
   }
 
   /** Deletes a cluster by name. One that does not exist is no error. */
@@ -110,7 +104,7 @@ export class GkeCluster implements AsyncDisposable {
   ): Promise<Report.PlanReport> {
     const target = targetOf(name, options);
     return call(await openEnvironment(options), {}, (outer) =>
-      rehearse(outer, (session) => planDestroy(session, target, options)),
+      scratch(outer, (session) => planDestroy(session, target, options)),
     );
   }
 
@@ -122,15 +116,13 @@ export class GkeCluster implements AsyncDisposable {
   /** With a config, each pool also lists the settings that a deploy would change. */
   async status(options: CallOptions & ConfigOption = {}): Promise<Report.ClusterInfo> {
     const config = await this.#resolve(options);
-    return this.#keep(
-      this.#handle.observing(options, (session, observed) => status(session, observed, config)),
-    );
+    return this.#keep(this.#observing(options, (session, observed) => status(session, observed, config)));
   }
 
   /** Writes the private kubeconfig afresh, and merges it into `userKubeconfig`. */
   writeKubeconfig(options: CallOptions = {}): Promise<Report.ClusterInfo> {
     return this.#keep(
-      this.#handle.observing(options, async (session, observed) => {
+      this.#observing(options, async (session, observed) => {
         await shareCredentials(session, observed.cluster);
         return status(session, observed);
       }),
@@ -144,9 +136,9 @@ export class GkeCluster implements AsyncDisposable {
     options: CallOptions & { wait?: boolean } = {},
   ): Promise<void> {
     const pools = { [name]: await resolvePool(name, input, this.#pending, {}) };
-    const { wait = true } = options;
-    const info = await this.#handle.observing(options, (session, observed) =>
-      addPool(session, observed, { ...this.#pending, pools }, wait),
+    const config = { ...this.#pending, pools };
+    const info = await this.#handle.perform(options, (session, target) =>
+      addPool(session, target, config, options.wait ?? true),
     );
     if (info) this.#info = info;
     else Object.assign(this.#pending.pools, pools);
@@ -157,98 +149,74 @@ export class GkeCluster implements AsyncDisposable {
     const config = { ...this.#pending };
     this.#pending.pools = {};
     return this.#keep(
-      this.#handle.reading(options, (session, { cluster }) => waitUntilReady(session, cluster, config)),
+      this.#handle.perform(options, (session, target) => waitUntilReady(session, target, config)),
     );
   }
 
   /** `size` is the number of nodes per zone, or that together with autoscaling limits. */
-  async resize(
-    pool: string,
-    size: number | PoolSize,
-    options: CallOptions = {},
-  ): Promise<Report.ClusterInfo> {
-    const checked = await checkedSize(pool, size);
+  resize(pool: string, size: number | PoolSize, options: CallOptions = {}): Promise<Report.ClusterInfo> {
     return this.#keep(
-      this.#handle.reading(options, (session, { cluster }) => resize(session, cluster, pool, checked)),
+      this.#handle.perform(options, (session, target) => resize(session, target, pool, size)),
     );
   }
 
-  async planResize(
-    pool: string,
-    size: number | PoolSize,
-    options: CallOptions = {},
-  ): Promise<Report.PlanReport> {
-    const checked = await checkedSize(pool, size);
-    return this.#handle.rehearsing(options, async (session, observed) => ({
-      steps: shownSteps(resizePlan(session, observed, pool, checked)),
-    }));
+  planResize(pool: string, size: number | PoolSize, options: CallOptions = {}): Promise<Report.PlanReport> {
+    return this.#handle.rehearse(options, (session, target) => resize(session, target, pool, size));
   }
 
-  async upgrade(options: CallOptions & UpgradeRequest = {}): Promise<Report.UpgradeResult> {
-    const request = await checkedUpgrade(options);
-    return this.#keep(
-      this.#handle.reading(options, (session, reading) => upgrade(session, reading, request)),
-    );
+  upgrade(options: CallOptions & UpgradeRequest = {}): Promise<Report.UpgradeResult> {
+    return this.#keep(this.#handle.perform(options, (session, target) => upgrade(session, target, options)));
   }
 
-  async planUpgrade(options: CallOptions & UpgradeRequest = {}): Promise<Report.PlanReport> {
-    const request = await checkedUpgrade(options);
-    return this.#handle.rehearsing(options, (session, observed) => upgradePlan(session, observed, request));
+  planUpgrade(options: CallOptions & UpgradeRequest = {}): Promise<Report.PlanReport> {
+    return this.#handle.rehearse(options, (session, target) => upgrade(session, target, options));
   }
 
   /** Makes the cluster expire `ttl` from now: a duration, or `never`. */
   extend(ttl: string, options: CallOptions = {}): Promise<Report.ClusterSummary> {
-    return this.#handle.reading(options, (session, { cluster }) =>
-      extend(session, cluster, expiryAfter(ttl, Date.now())),
-    );
+    return this.#handle.perform(options, onCluster(extend, ttl));
   }
 
   planExtend(ttl: string, options: CallOptions = {}): Promise<Report.PlanReport> {
-    return this.#handle.rehearsing(options, async (session, { cluster }) => ({
-      steps: shownSteps(extendPlan(session, cluster, expiryAfter(ttl, Date.now()))),
-    }));
+    return this.#handle.rehearse(options, onCluster(extend, ttl));
   }
 
   replaceNode(node: string, options: CallOptions & ReplaceSettings = {}): Promise<Report.NodeReplacement> {
-    return this.#handle.reading(options, (session, { cluster }) =>
-      replaceNode(session, cluster, node, options),
-    );
+    return this.#handle.perform(options, onCluster(replaceNode, node, options));
   }
 
   planReplaceNode(node: string, options: CallOptions & ReplaceSettings = {}): Promise<Report.PlanReport> {
-    return this.#handle.rehearsing(options, (session, { cluster }) =>
-      replaceNodePlan(session, cluster, node, options),
-    );
+    return this.#handle.rehearse(options, onCluster(replaceNode, node, options));
   }
 
   /** Deletes a node's machine, which leaves its pool one short. */
   deleteInstance(node: string, options: CallOptions = {}): Promise<void> {
-    return this.#handle.reading(options, (session, { cluster }) => deleteInstance(session, cluster, node));
+    return this.#handle.perform(options, onCluster(deleteInstance, node));
   }
 
   /** A pool's instance groups, one for each zone. */
   instanceGroups(pool: string, options: CallOptions = {}): Promise<Report.InstanceGroupInfo[]> {
-    return this.#handle.observing(options, async (_session, observed) => instanceGroupsOf(observed, pool));
+    return this.#observing(options, async (_session, observed) => instanceGroupsOf(observed, pool));
   }
 
   /** Checks nodes, pods and their placement. Problems are returned, not thrown. */
   async check(options: CallOptions & ConfigOption = {}): Promise<CheckResult> {
     const config = await this.#resolve(options);
-    return this.#handle.observing(options, (session, observed) => checkHealth(session, observed, config));
+    return this.#observing(options, (session, observed) => checkHealth(session, observed, config));
   }
 
   /** Saves diagnostics, without secrets. */
   saveLogs(folder: string, options: CallOptions = {}): Promise<LogsResult> {
-    return this.#handle.calling(options, (session) => saveLogs(session, this, folder));
+    return this.#handle.perform(options, (session) => saveLogs(session, this, folder));
   }
 
   /** Runs kubectl against this cluster, through its queue. */
   kubectl(args: string[], options: ToolOptions = {}): Promise<RunResult> {
-    return toolCall(this.#handle, 'kubectl', args, options);
+    return toolCall(this.#handle.environment, this, 'kubectl', args, options);
   }
 
   helm(args: string[], options: ToolOptions = {}): Promise<RunResult> {
-    return toolCall(this.#handle, 'helm', args, options);
+    return toolCall(this.#handle.environment, this, 'helm', args, options);
   }
 
   /** Holds other callers' kubectl and helm, in every process, until `work` has ended and the API is stable. */
@@ -262,8 +230,8 @@ export class GkeCluster implements AsyncDisposable {
         throw error;
       }
     };
-    const paused = this.#handle.calling(options, (session) =>
-      this.#handle.kube(session).pause('pauseApi', watched, { signal: session.signal }),
+    const paused = this.#handle.perform(options, (session) =>
+      inside(session, this).kube.pause('pauseApi', watched, { signal: session.signal }),
     );
     // What the callback throws, such as a failed assertion, is the caller's own and comes back as it is.
     return paused.catch((error: unknown) => Promise.reject(thrown ? thrown.error : error));
@@ -271,12 +239,21 @@ export class GkeCluster implements AsyncDisposable {
 
   /** Only a signal given here stops it: cleaning up must work after the deploy's signal has aborted. */
   destroy(options: CallOptions & DestroySettings = {}): Promise<Report.DestroyResult> {
-    return this.#handle.cleaningUp(options, (session) => destroyThis(session, this.#handle.cluster, options));
+    return this.#handle.cleanUp(options, (session) => destroyThis(session, this.#cluster, options));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     const run = this.#createdBy;
-    if (run) await this.#handle.cleaningUp({}, (session) => destroyOwn(session, this, run));
+    if (run) await this.#handle.cleanUp({}, (session) => destroyOwn(session, this, run));
+  }
+
+  #observing<T>(
+    options: CallOptions,
+    work: (session: Session, observed: Observed) => Promise<T>,
+  ): Promise<T> {
+    return this.#handle.perform(options, async (session, target) =>
+      work(session, await observe(session, target)),
+    );
   }
 
   async #keep<T extends Report.ClusterInfo>(result: Promise<T>): Promise<T> {

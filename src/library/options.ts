@@ -12,6 +12,7 @@ export interface Options extends CallOptions {
   /** Use the offline sandbox. By default, whether `GKETEST_SANDBOX` is set. */
   sandbox?: boolean | undefined;
   project?: string | undefined;
+  /** A zone or region, or several with commas between them. A cluster is looked for only there. */
   location?: string | undefined;
   /** What gcloud, kubectl and helm are given. By default `process.env`. */
   env?: NodeJS.ProcessEnv | undefined;
@@ -23,7 +24,7 @@ export interface Options extends CallOptions {
   userKubeconfig?: string | undefined;
   /** For `attach`: write no kubeconfig, since only plans will be asked for. */
   dryRun?: boolean | undefined;
-  /** For `attach`: the call that follows at once. It starts sooner, and until then `info` has no pool sizes. */
+  /** @deprecated It has no effect. */
   prepareFor?: 'resize' | 'upgrade' | undefined;
 }
 
@@ -32,6 +33,10 @@ export interface DeployOptions extends Options {
   replace?: boolean | undefined;
   /** Deletes the pools that the config does not list. */
   prune?: boolean | undefined;
+  /** Makes a cluster that exists expire `ttl` from now, however long it has left. */
+  renew?: boolean | undefined;
+  /** The cluster is for one job. As in `run`, it must be new and lives 4 hours. `destroy` takes the same id. */
+  runId?: string | undefined;
   keepOnFailure?: boolean | undefined;
   /** On failure, diagnostics are saved in this folder before anything is deleted. */
   artifacts?: string | undefined;

@@ -1,6 +1,6 @@
+import type { Claim, Orders } from '../custody/claims.js';
+import { reap } from '../custody/reap.js';
 import type { Emit } from '../events.js';
-import type { Claim, Orders } from '../reaper/claims.js';
-import { reap } from '../reaper/reap.js';
 import { call } from './environment.js';
 
 /** Works in the very site of the process that gave the orders. Opening it afresh could start a sandbox. */

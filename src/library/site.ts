@@ -31,10 +31,15 @@ export function givenProject({ project, env = process.env }: Options): string | 
   return given || undefined;
 }
 
-/** Of a list of locations none is given: the cluster is then found by its name. */
-export function givenLocation({ location, env = process.env }: Options): string | undefined {
-  const given = location || env.GKETEST_LOCATION;
-  if (!given || given.includes(',')) return undefined;
-  checkLocation(given);
+/** One location, or several with commas between them. */
+export function givenLocations({ location, env = process.env }: Options): string[] {
+  const given = (location || env.GKETEST_LOCATION || '').split(/[\s,]+/).filter(Boolean);
+  given.forEach(checkLocation);
   return given;
+}
+
+/** For a call that takes one location, a list counts as none. */
+export function givenLocation(options: Options): string | undefined {
+  const [first, second] = givenLocations(options);
+  return second ? undefined : first;
 }

@@ -1,16 +1,19 @@
+import type { Context } from '../addons/context.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
+import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { mergeCredentials, writeCredentials } from '../kube/credentials.js';
 import { Kube } from '../kube/kube.js';
 import { listNodes, type NodeState } from '../kube/nodes.js';
 import { withDeadline } from '../process/wait.js';
+import { isAutopilot } from './findings.js';
 import { accessOf } from './labels.js';
 import { refOf, type Session } from './session.js';
 
 const PEEK_MS = 30_000;
 
-type Access = Pick<Config, 'endpoint' | 'rateLimit'>;
+export type Access = Pick<Config, 'endpoint' | 'rateLimit'>;
 
 /** The address that `gcloud container clusters get-credentials` would choose, without starting gcloud. */
 export function serverOf(
@@ -47,6 +50,13 @@ export async function connect(session: Session, cluster: Cluster, access: Access
   const ref = refOf(session, cluster);
   await writeCredentials(session.kubeSite, ref, { ...address, rateLimit: access.rateLimit });
   return new Kube(session.kubeSite, ref);
+}
+
+/** For work inside a cluster whose private kubeconfig has been written. */
+export function inside(session: Session, cluster: Place | Cluster): Context {
+  const { site, kubeSite, emit, signal } = session;
+  const autopilot = 'nodePools' in cluster && isAutopilot(cluster);
+  return { kube: new Kube(kubeSite, refOf(session, cluster)), env: site.env, emit, signal, autopilot };
 }
 
 /** Writes the private kubeconfig, and merges it into the user's if the session may. */

@@ -10,6 +10,9 @@ export const LABEL = {
   run: 'gketest-run',
   endpoint: 'gketest-endpoint',
   waitFor: 'gketest-wait-for',
+  alias: 'gketest-alias',
+  group: 'gketest-group',
+  member: 'gketest-member',
 } as const;
 
 export const FORMAT = '1';
@@ -23,6 +26,16 @@ export function isGketests(cluster: Cluster): boolean {
 
 export function runOf(cluster: Cluster): string | undefined {
   return cluster.resourceLabels[LABEL.run];
+}
+
+/** The members of a group have the call's id and their own name, so that no two clusters share a label. */
+export function madeBy(cluster: Cluster, run: string): boolean {
+  return [run, `${run}-${cluster.resourceLabels[LABEL.member]}`].includes(runOf(cluster) ?? '');
+}
+
+/** A later cluster may have the same name and location. */
+export function isSameCluster(a: Cluster, b: Cluster): boolean {
+  return a.id === b.id && a.createTime === b.createTime;
 }
 
 /** Nothing where the format or the value cannot be read. */

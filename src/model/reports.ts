@@ -21,11 +21,15 @@ export interface PoolInfo extends PoolSummary {
 }
 
 export interface ClusterSummary {
+  /** GKE's. */
   name: string;
+  /** The name that a cluster from a stock was deployed under. */
+  alias: string | null;
   project: string;
   location: string;
   status: string;
   version: string;
+  autopilot: boolean;
   channel: string | null;
   owner: string | null;
   createdAt: string | null;

@@ -22,6 +22,8 @@ export interface DestroySettings {
   /** False to return once GKE has accepted the delete. */
   wait?: boolean | undefined;
   keepDisks?: boolean | undefined;
+  /** Delete the cluster only if it was deployed with this id. Any other counts as absent. */
+  runId?: string | undefined;
 }
 
 export interface ReplaceSettings {

@@ -6,7 +6,7 @@ import type { Gcloud } from '../gcloud/gcloud.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { clusterFolder } from '../kube/cluster-folder.js';
 import type { ClusterRef, Site } from '../kube/site.js';
-import type { PlanContext } from '../plan/step.js';
+import type { PlanContext, Step } from '../plan/step.js';
 import { shellLine } from '../process/quote.js';
 import { isGketests } from './labels.js';
 
@@ -15,6 +15,8 @@ export interface Session {
   site: Site;
   /** Where credentials are written: `site`, or a scratch one in a dry run. */
   kubeSite: Site;
+  /** In a dry run, the steps that would have been executed. */
+  rehearsal?: Step[];
   gcloud: Gcloud;
   emit: Emit;
   /** Aborts on an interruption, at the call's deadline, and when a task beside this one fails. */
@@ -35,6 +37,8 @@ export interface Session {
   defaultLocation: string | undefined;
   /** The commands that have ended and are not yet in a cluster's log. */
   commands: object[];
+  /** The clusters that the call has found or made, whose logs get its commands. */
+  subjects: Place[];
 }
 
 export function refOf({ gcloud }: Session, { name, location }: Place): ClusterRef {
@@ -43,7 +47,7 @@ export function refOf({ gcloud }: Session, { name, location }: Place): ClusterRe
 
 export function planContext(session: Session, { name, location }: Place): PlanContext {
   const inputsFolder = join(clusterFolder(session.site, refOf(session, { name, location })), 'inputs');
-  return { ...session.gcloud.scope, name, location, inputsFolder, now: Date.now() };
+  return { ...session.gcloud.scope, name, location, inputsFolder, now: session.gcloud.clock.now() };
 }
 
 /** A gketest command for this cluster, ready to paste. */
@@ -66,4 +70,11 @@ export function assertMayChange(session: Session, cluster: Cluster): void {
       hint: 'If it is the cluster that you mean, add --force.',
     },
   );
+}
+
+export function assertStays({ name, location, status }: Cluster): void {
+  if (status !== 'STOPPING') return;
+  throw new GketestError('failed', `Cluster ${name} in ${location} is being deleted.`, {
+    hint: 'Deploy it again for a new one.',
+  });
 }

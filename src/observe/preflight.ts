@@ -1,29 +1,36 @@
 // What would otherwise fail only after a cluster has been paid for.
 
 import { checkWorkloads } from '../addons/install/install.js';
+import type { Workload } from '../addons/workload.js';
 import { hasRecentGcloudKeys, keysBeyondGcloud } from '../config/gcloud-keys.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
 import { isServiceEnabled, readGcloudRelease, STREAMING_API } from '../gcloud/services.js';
-import { checkKubeconfig } from '../kube/credentials.js';
+import { checkKubeconfig, checkToken } from '../kube/credentials.js';
 import type { Session } from '../model/session.js';
-import { type Plan, stepsOf } from '../plan/step.js';
+import type { Plan } from '../plan/step.js';
+import { checkHome } from '../process/home.js';
 import { run } from '../process/run.js';
 
-/** The tools and files on this machine. */
-export async function checkMachine({ site, signal, userKubeconfig }: Session, config: Config): Promise<void> {
+/** The tools and files on this machine. Gives what the config wants installed. */
+export async function checkMachine(session: Session, config: Config): Promise<Workload[]> {
+  const { site, kubeSite, emit, signal, userKubeconfig } = session;
+  checkHome(kubeSite.home);
+  if (userKubeconfig) await checkKubeconfig(userKubeconfig);
+  if (config.waitFor === 'none') return [];
   const env = { ...site.env, KUBECONFIG: '/dev/null' };
-  await Promise.all([
-    userKubeconfig && checkKubeconfig(userKubeconfig),
-    config.waitFor !== 'none' && run(['kubectl', 'version', '--client'], { env, signal, timeoutMs: 60_000 }),
-    config.waitFor !== 'none' && checkWorkloads(config, { env: site.env, signal }),
+  const [workloads] = await Promise.all([
+    checkWorkloads(config, { env: site.env, emit, signal }),
+    run(['kubectl', 'version', '--client'], { env, signal, timeoutMs: 60_000 }),
+    checkToken(kubeSite, signal),
   ]);
+  return workloads;
 }
 
 /** What a plan needs of gcloud and of the project. A plan that needs nothing special costs no call. */
 export async function checkPlan(session: Session, config: Config, plan: Plan): Promise<void> {
-  const words = stepsOf(plan).flatMap(({ command }) => command);
+  const words = plan.steps.flatMap(({ command = [] }) => command);
   const sendsFiles = words.some((word) => /^--(containerd|system)-config-from-file=/.test(word));
   await Promise.all([
     words.includes('--enable-image-streaming') && checkStreamingApi(session),

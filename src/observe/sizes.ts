@@ -1,40 +1,42 @@
-import { step } from '../events.js';
-import { waitUntilIdle } from '../gcloud/change.js';
 import type { Place } from '../gcloud/clusters.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
 import { groupsOf, type InstanceGroup, listInstanceGroups } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
 import type { NodeState } from '../kube/nodes.js';
 import { peekAtNodes } from '../model/connect.js';
-import { deadlineMs, type Session } from '../model/session.js';
+import type { Target } from '../model/names.js';
+import type { Session } from '../model/session.js';
 import type { Observed, Sizes } from '../plan/step.js';
-import { ahead, withDeadline, withScope } from '../process/wait.js';
-import { lookFor, notFound, type Target } from './find.js';
+import { ahead, withScope } from '../process/wait.js';
+import { findOne, requireCluster } from './find.js';
 
-/** Reads a cluster and its pools' sizes, side by side. Nothing if there is no such cluster. */
-export function observe(
-  session: Session,
-  target: Target,
-): Promise<{ observed?: Observed; elsewhere?: string }> {
-  return withScope(session.signal, async ({ signal }) => {
-    const groups = ahead(listGroups({ ...session, signal }, target.name));
-    const { cluster, elsewhere } = await lookFor(session, target);
-    if (!cluster) return { elsewhere };
-    const listed = await groups;
-    return {
-      observed: { cluster, sizes: await sizesFrom(session, cluster, listed), counted: listed.length === 0 },
-    };
+/** Finds a cluster and reads its pools' sizes, side by side. */
+export function observe(session: Session, target: Target): Promise<Observed> {
+  return withSizes(session, target.name, (inner) => findOne(inner, target));
+}
+
+/** The same for a cluster whose place is known. */
+export function observeAt(session: Session, place: Place): Promise<Observed> {
+  return withSizes(session, place.name, (inner) => requireCluster(inner, place));
+}
+
+export function sized(session: Session, cluster: Cluster): Promise<Observed> {
+  return withSizes(session, cluster.name, async () => cluster);
+}
+
+function withSizes(
+  outer: Session,
+  name: string,
+  read: (session: Session) => Promise<Cluster>,
+): Promise<Observed> {
+  return withScope(outer.signal, async ({ signal }) => {
+    const session = { ...outer, signal };
+    const listing = ahead(listGroups(session, name));
+    const cluster = await read(session);
+    // The groups are named after the cluster, not after its alias.
+    const groups = await (cluster.name === name ? listing : listGroups(session, cluster.name));
+    return { cluster, sizes: await sizesFrom(session, cluster, groups), counted: groups.length === 0 };
   });
-}
-
-export async function requireObserved(session: Session, target: Target): Promise<Observed> {
-  const { observed, elsewhere } = await observe(session, target);
-  if (observed) return observed;
-  throw notFound(session, target, elsewhere);
-}
-
-export async function readSizes(session: Session, cluster: Cluster): Promise<Sizes> {
-  return sizesFrom(session, cluster, await listGroups(session, cluster.name));
 }
 
 function listGroups({ gcloud, signal }: Session, cluster: string): Promise<InstanceGroup[]> {
@@ -64,20 +66,4 @@ export function countedSizes(cluster: Cluster, nodes: NodeState[] | undefined): 
   return new Map(
     cluster.nodePools.map((pool) => [pool.name, groupsOf(pool).map(({ zone }) => countIn(pool.name, zone))]),
   );
-}
-
-export function isBusy({ status, nodePools }: Cluster): boolean {
-  const statuses = [status, ...nodePools.map((pool) => pool.status)];
-  return statuses.some((value) => ['PROVISIONING', 'RECONCILING', 'STOPPING'].includes(value));
-}
-
-/** Waits for whatever GKE is doing to a cluster: an interrupted call's work, or its own. */
-export async function waitOutOperations(session: Session, place: Place): Promise<void> {
-  await step(session.emit, `Wait for GKE to finish its work on ${place.name}`, (progress) => {
-    const waitingFor = (): string => `GKE to finish its work on ${place.name}`;
-    return withDeadline(
-      { timeoutMs: deadlineMs(session, 240), signal: session.signal, waitingFor },
-      (signal) => waitUntilIdle({ gcloud: session.gcloud, signal, progress }, place),
-    );
-  });
 }

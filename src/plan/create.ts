@@ -1,5 +1,5 @@
 import { DEFAULT_POOL, DEFAULTS } from '../config/defaults.js';
-import { isZone } from '../config/location.js';
+import { zoneCount } from '../config/location.js';
 import type { Config } from '../config/types.js';
 import type { Pool } from '../gcloud/replies.js';
 import { accessLabels, expiryAfter, FORMAT, LABEL } from '../model/labels.js';
@@ -9,7 +9,7 @@ import { poolDifferences, type WantedPool } from './pool/differences.js';
 import { secretAccessNotes } from './pool/secret-access.js';
 import { createPoolStep, describeSize } from './pool/steps.js';
 import { poolUpdates } from './pool/updates.js';
-import { inTurn, type Plan, type PlanContext, type Step } from './step.js';
+import { type GkeStep, inTurn, type Plan, type PlanContext, type Step } from './step.js';
 import { wantedPool } from './update.js';
 
 export interface Creation {
@@ -18,12 +18,9 @@ export interface Creation {
   run: string;
 }
 
-/** GKE spreads a regional cluster over three zones. */
-const ZONES_OF_A_REGION = 3;
-
-/** The plan for a cluster that does not exist. Its first phase makes the cluster and nothing else. */
+/** The plan for a cluster that does not exist. Its first step makes the cluster. */
 export function planCreation(context: PlanContext, config: Config, { version, owner, run }: Creation): Plan {
-  const zones = config.nodeLocations?.length ?? (isZone(context.location) ? 1 : ZONES_OF_A_REGION);
+  const zones = zoneCount(context.location, config.nodeLocations);
   const expiry = expiryAfter(config.ttl ?? DEFAULTS.ttl, context.now);
   // They travel in the create request itself, so that no cluster ever exists without them.
   const labels = {
@@ -36,19 +33,19 @@ export function planCreation(context: PlanContext, config: Config, { version, ow
   };
   const create = createClusterStep(context, config, { version, labels, zones });
   const others = Object.keys(config.pools).filter((name) => name !== DEFAULT_POOL);
-  const pools = others.map((name) => [createPoolStep(context, name, wantedPool(config, name), zones)]);
-  const notes = pools.length > 0 && zones > 1 ? [sizeNote(config, [create, ...pools.flat()], zones)] : [];
+  const pools = others.map((name) => createPoolStep(context, name, wantedPool(config, name), zones));
+  const notes = pools.length > 0 && zones > 1 ? [sizeNote(config, [create, ...pools], zones)] : [];
   return {
-    phases: [
-      inTurn([create]),
-      [...pools, defaultPoolFollowUps(context, config, zones, create.sizeAfter ?? 1)],
-      inTurn(config.holdVersions ? holdSteps(context, undefined, expiry) : []),
-    ],
+    steps: inTurn([
+      create,
+      [...pools, ...inTurn(defaultPoolFollowUps(context, config, zones, create.sizeAfter ?? 1))],
+      ...(config.holdVersions ? holdSteps(context, undefined, expiry) : []),
+    ]),
     notes: [...notes, ...secretAccessNotes(config)],
   };
 }
 
-function sizeNote(config: Config, creations: Step[], zones: number): string {
+function sizeNote(config: Config, creations: GkeStep[], zones: number): string {
   const sizes = creations.map(({ pool = DEFAULT_POOL, sizeAfter = 0 }) => {
     return `${pool} ${describeSize(sizeAfter, config.pools[pool]?.nodeLocations?.length ?? zones)}`;
   });

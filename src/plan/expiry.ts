@@ -5,16 +5,22 @@ import type { Cluster } from '../gcloud/replies.js';
 import { type Expiry, expiryAfter, expiryOf, LABEL } from '../model/labels.js';
 import { clusterUpdateStep } from './cluster/steps.js';
 import { pairs } from './invocation.js';
-import type { PlanContext, Step } from './step.js';
+import type { GkeStep, PlanContext, Step } from './step.js';
 
 const HOLD_PREFIX = 'gketest-hold-';
 /** GKE allows 30 days; the hour covers the time until the request arrives. */
 const LONGEST_HOLD_SECONDS = 30 * 86_400 - 3600;
 
-/** The expiry after a deploy. It is renewed once under half the `ttl` is left, so most deploys write nothing. */
-export function renewedExpiry(cluster: Cluster, ttl: string | undefined, now: number): Expiry | undefined {
+/** The expiry after a deploy. Unless asked, it is renewed only once under half the `ttl` is left, so most deploys write nothing. */
+export function renewedExpiry(
+  cluster: Cluster,
+  ttl: string | undefined,
+  now: number,
+  renew = false,
+): Expiry | undefined {
   const live = expiryOf(cluster);
   if (live === undefined) return live;
+  if (renew) return expiryAfter(ttl ?? DEFAULTS.ttl, now);
   if (live === 'never' || ttl === 'never') return ttl ? expiryAfter(ttl, now) : live;
   const ttlMs = parseDuration(ttl ?? DEFAULTS.ttl);
   // Without a `ttl`, a cluster that was given a shorter life than the default is renewed by that much.
@@ -64,7 +70,7 @@ export function holdSteps(
   const enough = end === until ? end : now + LONGEST_HOLD_SECONDS / 2;
   if (end > now && holds.some((hold) => hold.end >= enough)) return [];
   const endTime = new Date(end * 1000).toISOString();
-  const step = (id: string, description: string, flags: string[], to: boolean): Step => ({
+  const step = (id: string, description: string, flags: string[], to: boolean): GkeStep => ({
     ...clusterUpdateStep(context, id, description, flags, [{ setting: 'holdVersions', from: !to, to }]),
     harmless: true,
   });

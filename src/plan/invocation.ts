@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { secretsIn } from '../config/mask.js';
 import { gcloudCommand } from '../gcloud/gcloud.js';
-import type { PlanContext, Step } from './step.js';
+import type { GkeStep, PlanContext } from './step.js';
 
 /** A flag, or one whose value travels in a file. */
 export type Flag = string | { flag: string; file: unknown };
 
-type Invocation = Pick<Step, 'command' | 'files' | 'secrets'>;
+type Invocation = Pick<GkeStep, 'kind' | 'place' | 'command' | 'files' | 'secrets'>;
 
 export function clusterCommand(context: PlanContext, verb: string, flags: Flag[]): Invocation {
   return invocation(context, ['clusters', verb, context.name], flags);
@@ -29,7 +29,8 @@ function invocation(context: PlanContext, head: string[], flags: Flag[]): Invoca
   });
   const args = ['container', ...head, `--location=${context.location}`, ...words, '--async'];
   const secrets = secretsIn(flags.map((entry) => (typeof entry === 'string' ? undefined : entry.file)));
-  return { command: gcloudCommand(context, args), files, secrets };
+  const place = { name: context.name, location: context.location };
+  return { kind: 'gke', place, command: gcloudCommand(context, args), files, secrets };
 }
 
 /** JSON that a YAML parser reads back unchanged: YAML folds or forbids some raw characters, and has no surrogate pairs. */

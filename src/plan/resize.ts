@@ -28,5 +28,5 @@ export function planResize(
   const resize = stepsFor({ nodes, autoscaling: false }).own;
   const toggle = stepsFor({ autoscaling }).autoscaling;
   // A size is only ever set while the autoscaler is off.
-  return { phases: [inTurn(autoscaling ? [...resize, ...toggle] : [...toggle, ...resize])], notes: [] };
+  return { steps: inTurn(autoscaling ? [...resize, ...toggle] : [...toggle, ...resize]) };
 }

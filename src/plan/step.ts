@@ -1,8 +1,13 @@
 // A plan is plain data, made by pure functions of what is wanted and what was observed. Running a
 // command again is therefore also how it resumes.
+import type { Chore } from '../addons/install/pool-records.js';
+import type { Entry } from '../addons/record.js';
+import type { Workload } from '../addons/workload.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Scope } from '../gcloud/gcloud.js';
+import type { Machine } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
+import type { Access } from '../model/connect.js';
 import type { Change, PlannedStep } from '../model/reports.js';
 
 /** By pool, the target size of each of its zones. A pool whose size cannot be read is absent. */
@@ -18,63 +23,106 @@ export interface Observed {
 export interface PlanContext extends Scope, Place {
   /** Where the files that commands read are kept. */
   inputsFolder: string;
-  /** Epoch milliseconds. */
+  /** Epoch milliseconds, by GKE's clock. */
   now: number;
 }
 
-export interface Step {
+export interface StepBase {
   /** The same change has the same id in every plan. */
   id: string;
+  /** An order, such as "Create pool db". */
   description: string;
+  /** What a dry run prints. A step without one changes nothing in the cloud. */
+  command?: string[];
+  changes?: Change[];
+  /** The steps that must be done first. An id that the plan does not have holds nothing up. */
+  after?: string[];
+  /** The steps that GKE must have accepted first. */
+  afterAccepted?: string[];
+  /** If it fails, the plan goes on, and its fate has the error. */
+  optional?: boolean;
+  /** Once begun, only an interruption stops it. */
+  inseparable?: boolean;
+  /** It runs whatever has failed beside it. This is the warning if its forerunners were sent and it is not done. */
+  ifUndone?: string;
+}
+
+export interface ClusterStep extends StepBase {
+  place: Place;
+}
+
+/** One operation of GKE's. */
+export interface GkeStep extends ClusterStep {
+  kind: 'gke';
   command: string[];
   /** The files that the command reads, by path. */
   files?: Record<string, string>;
   secrets?: string[];
-  changes?: Change[];
   pool?: string;
   /** The types that its operation may have. */
   operationTypes: string[];
+  /** False if the step ends once GKE has accepted it. */
+  wait?: boolean | undefined;
   /** The pool's size per zone once the step is done, if it sets one. */
   sizeAfter?: number;
   /** How many nodes GKE works through, for the deadline. */
   nodes?: number;
   /** True if it cannot make the Kubernetes API falter, and so needs no pause. */
   harmless?: boolean;
-  /** Once a sequence has begun such a step, only an interruption keeps it from the next one of this kind. */
-  inseparable?: boolean;
-  /** The warning to give if the step before this one was accepted and this one is not done. */
-  ifUndone?: string;
   /** The Kubernetes API cannot be reached until this step is done. */
   opensEndpoint?: boolean;
 }
 
-/** Steps that run one after another. */
-export type Sequence = Step[];
-/** Sequences that run side by side. */
-export type Phase = Sequence[];
-
-export interface Plan {
-  phases: Phase[];
-  notes: string[];
+/** What each further kind of step holds. `execute/runners.ts` has the code for each. */
+interface Kinds {
+  /** A kubectl call that is safe to repeat. */
+  kubectl: { command: string[]; input?: string; minutes?: number };
+  binding: object;
+  /** Without a command it is installed already, and only waited for. Its deadline starts after `nodesUp`. */
+  install: { workload: Workload; entry: Entry | undefined; nodesUp: string[] };
+  chore: { chore: Chore };
+  'delete-machine': { machine: Machine };
+  'add-machine': { machine: Machine };
+  /** Reads the cluster afresh and writes its private kubeconfig. These pools must be there and sound. */
+  read: { sizes?: boolean; access?: Access | undefined; pools?: string[] | undefined };
+  /** Holds users' calls until some steps are done. */
+  pause: { reason: string; until: string[] };
+  nodes: { pools?: string[] | undefined; version?: string | undefined };
+  /** Waits for whatever GKE is doing to the cluster. */
+  idle: object;
+  stable: object;
+  pods: object;
+  /** Merges the cluster into the user's kubeconfig. */
+  share: { access: Access };
 }
 
-export function stepsOf({ phases }: Pick<Plan, 'phases'>): Step[] {
-  return phases.flat(2);
+export type Step = GkeStep | { [K in keyof Kinds]: ClusterStep & { kind: K } & Kinds[K] }[keyof Kinds];
+export type StepOf<K extends Step['kind']> = Extract<Step, { kind: K }>;
+
+export interface Plan<S extends Step = Step> {
+  steps: S[];
+  notes?: string[];
+  warnings?: string[];
 }
 
-/** A phase for steps that GKE runs only one at a time in a cluster. */
-export function inTurn(steps: Step[]): Phase {
-  return [steps];
+/** Orders steps: each entry comes after the one before it, and the steps of a list run side by side. */
+export function inTurn<S extends Step>(entries: (S | S[])[]): S[] {
+  const stages = entries
+    .map((entry) => (Array.isArray(entry) ? entry : [entry]))
+    .filter(({ length }) => length);
+  return stages.flatMap((stage, index) => {
+    const before = stages[index - 1]?.map(({ id }) => id) ?? [];
+    return stage.map((step) => ({ ...step, after: [...(step.after ?? []), ...before] }));
+  });
 }
 
 export function totalOf(perZone: number[] | undefined): number | undefined {
   return perZone?.reduce((sum, size) => sum + size, 0);
 }
 
-export function shownSteps(plan: Plan): PlannedStep[] {
-  return stepsOf(plan).map(({ description, command, changes }) => ({
-    description,
-    command,
-    ...(changes && { changes }),
-  }));
+/** The changes among some steps, as a dry run reports them. */
+export function shownSteps(steps: Step[]): PlannedStep[] {
+  return steps.flatMap(({ description, command, changes }) =>
+    command ? { description, command, ...(changes && { changes }) } : [],
+  );
 }

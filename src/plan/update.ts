@@ -11,7 +11,12 @@ import { type Permissions, planRemovals, type Replacement } from './pool/removal
 import { secretAccessNotes } from './pool/secret-access.js';
 import { createPoolStep } from './pool/steps.js';
 import { poolUpdates } from './pool/updates.js';
-import { inTurn, type Observed, type Plan, type PlanContext, type Step } from './step.js';
+import { type GkeStep, inTurn, type Observed, type Plan, type PlanContext, type Step } from './step.js';
+
+export interface UpdateSettings extends Permissions {
+  /** Count the `ttl` from now, however long the cluster has left. */
+  renew?: boolean | undefined;
+}
 
 export function wantedPool(config: Config, name: string): WantedPool {
   const pool = effectivePool(config, name);
@@ -22,7 +27,7 @@ export function wantedPool(config: Config, name: string): WantedPool {
 }
 
 /** The step that adds a pool to a live cluster. */
-export function addPoolStep(context: PlanContext, config: Config, name: string, cluster: Cluster): Step {
+export function addPoolStep(context: PlanContext, config: Config, name: string, cluster: Cluster): GkeStep {
   return createPoolStep(context, name, newPool(config, name, cluster), cluster.locations.length);
 }
 
@@ -42,20 +47,20 @@ export function planUpdate(
   context: PlanContext,
   config: Config,
   observed: Observed,
-  permissions: Permissions,
+  settings: UpdateSettings,
 ): Plan {
   const { cluster, sizes } = observed;
   assertChangeable(config, cluster);
   const notes: string[] = [];
   const autoscaling: Step[] = [];
-  const poolSequences: Step[][] = [];
+  const pools: Step[] = [];
   const replacements: Replacement[] = [];
 
   for (const name of Object.keys(config.pools)) {
     const wanted = wantedPool(config, name);
     const pool = cluster.nodePools.find((candidate) => candidate.name === name);
     if (!pool) {
-      poolSequences.push([addPoolStep(context, config, name, cluster)]);
+      pools.push(addPoolStep(context, config, name, cluster));
       continue;
     }
     const differences = differencesOf(config, observed, pool);
@@ -66,7 +71,7 @@ export function planUpdate(
     assertCanStream(wanted, pool);
     const updates = poolUpdates(context, wanted, { pool, perZone: sizes.get(name) }, differences);
     autoscaling.push(...updates.autoscaling);
-    poolSequences.push(updates.own);
+    pools.push(...inTurn(updates.own));
     const limits = autoscalingOf(pool);
     if (limits && wanted.autoscaling === undefined && wanted.nodes !== undefined) {
       notes.push(
@@ -75,17 +80,12 @@ export function planUpdate(
     }
   }
 
-  const removals = planRemovals(context, config, observed, replacements, permissions);
+  const removals = planRemovals(context, config, observed, replacements, settings);
   const { first, last } = clusterUpdates(context, config, cluster);
-  const { labels, holds } = expirySteps(context, config, cluster);
+  const { labels, holds } = expirySteps(context, config, cluster, settings);
   return {
-    phases: [
-      inTurn([...labels, ...first, ...autoscaling]),
-      poolSequences,
-      ...removals.phases,
-      inTurn([...last, ...holds]),
-    ],
-    notes: [...notes, ...removals.notes, ...secretAccessNotes(config, cluster)],
+    steps: inTurn([...labels, ...first, ...autoscaling, pools, removals.steps, ...last, ...holds]),
+    notes: [...notes, ...(removals.notes ?? []), ...secretAccessNotes(config, cluster)],
   };
 }
 
@@ -93,8 +93,9 @@ function expirySteps(
   context: PlanContext,
   config: Config,
   cluster: Cluster,
+  { renew }: UpdateSettings,
 ): { labels: Step[]; holds: Step[] } {
-  const expiry = renewedExpiry(cluster, config.ttl, context.now);
+  const expiry = renewedExpiry(cluster, config.ttl, context.now, renew);
   // A cluster that is changed with --force does not become gketest's, and so never gc's.
   const own = isGketests(cluster) ? accessLabels(config) : {};
   const wanted = {

@@ -8,15 +8,7 @@ import { clusterCommand, counted } from './invocation.js';
 import { poolDifferences } from './pool/differences.js';
 import { surgeOf } from './pool/flags.js';
 import { poolUpdates } from './pool/updates.js';
-import {
-  inTurn,
-  type Observed,
-  type Phase,
-  type Plan,
-  type PlanContext,
-  type Step,
-  totalOf,
-} from './step.js';
+import { inTurn, type Observed, type Plan, type PlanContext, type Step, totalOf } from './step.js';
 
 export interface UpgradeState extends Observed {
   nodes: NodeState[] | undefined;
@@ -80,23 +72,23 @@ export function planUpgrade(
     target,
   );
 
-  const phases: Phase[] = [];
-  const poolPhase = (version: string, among: Pool[]): Phase =>
-    among.map((pool) => [poolStep(context, pool, version, size(pool))]);
+  const stages: Step[][] = [];
+  const poolSteps = (version: string, among: Pool[]): Step[] =>
+    among.map((pool) => poolStep(context, pool, version, size(pool)));
   const behind = (version: string): Pool[] =>
     pools.filter((pool) => compareVersions(versionOf(pool, nodes), version) < 0);
   const stragglers = pools.filter(
     (pool) => minorOf(ahead[0] ?? current) - minorOf(versionOf(pool, nodes)) > MAX_SKEW,
   );
-  phases.push(poolPhase(current, stragglers));
+  stages.push(poolSteps(current, stragglers));
   for (const version of ahead) {
-    if (version !== current) phases.push(inTurn([controlPlaneStep(context, version)]));
-    phases.push(poolPhase(version, behind(version)));
+    if (version !== current) stages.push([controlPlaneStep(context, version)]);
+    stages.push(poolSteps(version, behind(version)));
   }
 
   const { surge } = request;
   const surged = surge ? behind(target) : [];
-  const surgePhase = surged.map((pool) => {
+  const surges = surged.flatMap((pool) => {
     const differences = poolDifferences({ surge }, pool, undefined);
     return poolUpdates(context, { surge }, { pool, perZone: undefined }, differences).own;
   });
@@ -104,7 +96,7 @@ export function planUpgrade(
     surged.map((pool) => Math.min(surgeOf(surge ?? 1), Math.max(0, ...(sizes.get(pool.name) ?? [])))),
   );
   const note = `The surge runs up to ${counted(extra ?? 0, 'extra machine')} at once, which need quota for CPUs, disks and addresses.`;
-  return { phases: [surgePhase, ...phases], notes: extra ? [note] : [] };
+  return { steps: inTurn([surges, ...stages]), notes: extra ? [note] : [] };
 }
 
 function assertSkew(leftOut: Pool[], current: string, target: string): void {

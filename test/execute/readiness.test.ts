@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shortfall } from '../../src/execute/readiness.js';
+import { shortfall } from '../../src/execute/nodes.js';
 import { serverOf } from '../../src/model/connect.js';
 
 const node = (changes = {}) => ({

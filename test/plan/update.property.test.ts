@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { autoscalingOf } from '../../src/plan/pool/live.js';
-import { stepsOf } from '../../src/plan/step.js';
 import { planUpdate } from '../../src/plan/update.js';
 import { context, liveOf } from './live.js';
 
@@ -76,7 +75,7 @@ const seeded = { seed: 3, numRuns: 400 };
 test('the plan against the result of a config is empty, whatever GKE added and respelt', () => {
   fc.assert(
     fc.property(config, (wanted) => {
-      expect(stepsOf(planUpdate(context, wanted, liveOf(wanted), { prune: true }))).toEqual([]);
+      expect(planUpdate(context, wanted, liveOf(wanted), { prune: true }).steps).toEqual([]);
     }),
     seeded,
   );
@@ -90,9 +89,10 @@ test('no plan shrinks a pool that is autoscaled and stays so', () => {
       const wasAutoscaled = autoscalingOf(live.cluster.nodePools[1]);
       const fixesTheSize = next.db.autoscaling === false && next.db.nodes !== undefined;
       fc.pre(Boolean(wasAutoscaled) && !fixesTheSize);
-      const steps = stepsOf(
-        planUpdate(context, { ...before, pools: next }, live, { replace: true, prune: true }),
-      );
+      const steps = planUpdate(context, { ...before, pools: next }, live, {
+        replace: true,
+        prune: true,
+      }).steps;
       const sizes = steps.filter((step) => step.pool === 'db').flatMap((step) => step.sizeAfter ?? []);
       checked += sizes.length;
       for (const size of sizes) expect(size).toBe(grownTo);

@@ -1,13 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { renewedExpiry } from '../../src/plan/expiry.js';
-import { stepsOf } from '../../src/plan/step.js';
 import { planUpdate } from '../../src/plan/update.js';
 import { context, liveOf, NOW } from './live.js';
 
 const withDb = (db, rest = {}) => ({ ...rest, pools: { 'default-pool': {}, db } });
 const plan = (before, after, permissions = {}, sizes = {}) =>
   planUpdate(context, after, liveOf(before, sizes), permissions);
-const steps = (...args) => stepsOf(plan(...args));
+const steps = (...args) => plan(...args).steps;
 const refusal = (code, text) => expect.objectContaining({ code, message: expect.stringContaining(text) });
 
 describe('each setting of a pool has its class', () => {
@@ -92,10 +91,12 @@ test('the last untainted pool is neither replaced nor pruned, unless another com
 });
 
 test('two untainted pools are never gone at the same time', () => {
-  const { phases } = plan(withDb({}), withDb({}, { metadata: { a: 'b' } }), { replace: true });
-  const sequences = phases.flat().filter((sequence) => sequence.length > 0);
-  expect(sequences.map((sequence) => sequence.map(({ id }) => id))).toEqual([
-    ['delete/default-pool', 'create/default-pool', 'delete/db', 'create/db'],
+  const order = steps(withDb({}), withDb({}, { metadata: { a: 'b' } }), { replace: true });
+  expect(order.map(({ id, after }) => [id, after])).toEqual([
+    ['delete/default-pool', []],
+    ['create/default-pool', ['delete/default-pool']],
+    ['delete/db', ['create/default-pool']],
+    ['create/db', ['delete/db']],
   ]);
 });
 
@@ -162,7 +163,7 @@ test('auto-upgrade goes off after leaving a channel, and on before joining one',
 test('the expiry is renewed only under half the ttl, and other labels are kept', () => {
   const config = withDb({});
   const after = (hours) =>
-    stepsOf(planUpdate({ ...context, now: NOW + hours * 3_600_000 }, config, liveOf(config), {}));
+    planUpdate({ ...context, now: NOW + hours * 3_600_000 }, config, liveOf(config), {}).steps;
   expect(after(5.9)).toEqual([]);
   expect(after(7)[0].command).toContain(
     `--update-labels=gketest-format=1,gketest-expires=${NOW / 1000 + 19 * 3600},theirs=x`,
@@ -200,8 +201,11 @@ test('CFS quota is on where GKE does not state it', () => {
 test("a stranger's cluster never gains gketest's labels", () => {
   const live = liveOf(withDb({}));
   live.cluster.resourceLabels = { theirs: 'x' };
-  const [step] = stepsOf(
-    planUpdate(context, withDb({}, { ttl: '1h', waitFor: 'api', labels: { a: 'b' } }), live, {}),
-  );
+  const [step] = planUpdate(
+    context,
+    withDb({}, { ttl: '1h', waitFor: 'api', labels: { a: 'b' } }),
+    live,
+    {},
+  ).steps;
   expect(step.command).toContain('--update-labels=theirs=x,a=b');
 });

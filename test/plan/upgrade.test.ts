@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { initialVersion, resolveVersion } from '../../src/plan/cluster/versions.js';
-import { stepsOf } from '../../src/plan/step.js';
 import { isHalfDone, planUpgrade, upgradePath } from '../../src/plan/upgrade.js';
 import { context, liveOf } from './live.js';
 
@@ -19,8 +18,7 @@ function stateOf(controlPlane, versions, nodes = undefined) {
   for (const pool of state.cluster.nodePools) pool.version = versions[pool.name] ?? controlPlane;
   return { ...state, nodes };
 }
-const idsOf = (state, request, path) =>
-  stepsOf(planUpgrade(context, state, request, path)).map(({ id }) => id);
+const idsOf = (state, request, path) => planUpgrade(context, state, request, path).steps.map(({ id }) => id);
 
 test.each([
   ['1.33', V33_NEW],
@@ -98,7 +96,7 @@ test('a pool that reports the new version while a node has the old one is half d
 
 test('a surge is set first, with a note on the quota that it needs', () => {
   const plan = planUpgrade(context, stateOf(V33, {}), { surge: 'all' }, [V34]);
-  expect(stepsOf(plan)[0].command).toEqual(
+  expect(plan.steps[0].command).toEqual(
     expect.arrayContaining(['--max-surge-upgrade=20', '--max-unavailable-upgrade=0']),
   );
   expect(plan.notes).toEqual([expect.stringContaining('5 extra machines')]);

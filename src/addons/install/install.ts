@@ -8,13 +8,15 @@ import { ahead, sideBySide } from '../../process/wait.js';
 import type { Context, LocalContext } from '../context.js';
 import { entriesOf, type InstallRecord, readRecord } from '../record.js';
 import { desiredWorkloads } from '../sources/desired.js';
+import type { Workload } from '../workload.js';
 import { throughOutage } from './patience.js';
 import { poolChores } from './pool-records.js';
 import { installedObjects, settle } from './settle.js';
 
 /** Refuses, before anything is created, what could only fail later. */
-export async function checkWorkloads(config: Config, ctx: LocalContext): Promise<void> {
-  await Promise.all([desiredWorkloads(config, ctx), needsHelm(config) && checkHelm(ctx)]);
+export async function checkWorkloads(config: Config, ctx: LocalContext): Promise<Workload[]> {
+  const [workloads] = await Promise.all([desiredWorkloads(config, ctx), needsHelm(config) && checkHelm(ctx)]);
+  return workloads;
 }
 
 export function needsHelm({ addons = {} }: Config): boolean {
@@ -84,7 +86,7 @@ export async function installWorkloads(
 }
 
 /** A config that puts nothing in the cluster needs no right to read the record. */
-async function recordFor(config: Config, ctx: Context): Promise<InstallRecord> {
+export async function recordFor(config: Config, ctx: Context): Promise<InstallRecord> {
   return readRecord(ctx).catch((error: unknown) => {
     const needed =
       Object.keys(config.addons ?? {}).length > 0 ||

@@ -2,8 +2,7 @@ import type { Command } from 'commander';
 import { defineCommand } from '../define-command.js';
 import { changeOptions, type Flags, textOption } from '../options.js';
 import { expiryText } from '../render/cluster.js';
-import { showPlan } from '../render/plan.js';
-import { attach } from '../target.js';
+import { perform, readTarget } from '../target.js';
 
 export function register(program: Command): void {
   defineCommand<Flags & { ttl: string }>(program, {
@@ -17,11 +16,14 @@ export function register(program: Command): void {
     ],
     timings: 'line-and-json',
     action: async (session, name) => {
-      const { ttl, dryRun } = session.flags;
-      const cluster = await attach(session, name);
-      if (dryRun) return showPlan(session, await cluster.planExtend(ttl));
-      const extended = await cluster.extend(ttl);
-      session.result(extended, `Cluster ${extended.name} expires: ${expiryText(extended)}`);
+      const { extend } = await import('../../commands/extend.js');
+      const { onCluster } = await import('../../observe/find.js');
+      await perform(
+        session,
+        await readTarget(session, name),
+        onCluster(extend, session.flags.ttl),
+        (extended) => `Cluster ${extended.name} expires: ${expiryText(extended)}`,
+      );
     },
   });
 }

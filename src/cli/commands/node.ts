@@ -2,9 +2,8 @@ import { type Command, Option } from 'commander';
 import { GketestError } from '../../errors.js';
 import { defineCommand, defineGroup } from '../define-command.js';
 import { changeOptions, type Flags } from '../options.js';
-import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
-import { attach } from '../target.js';
+import { perform, readTarget } from '../target.js';
 
 interface ReplaceFlags extends Flags {
   drain?: boolean;
@@ -18,13 +17,17 @@ async function replace(session: Session<ReplaceFlags>, ...operands: string[]): P
   if (node === undefined) {
     throw new GketestError('bad-input', 'No node is named.', { hint: `For example: ${EXAMPLES[0]}` });
   }
-  const { drain, wait, dryRun } = session.flags;
-  const cluster = await attach(session, name);
-  if (dryRun) return showPlan(session, await cluster.planReplaceNode(node, { drain, wait }));
-  const result = await cluster.replaceNode(node, { drain, wait });
-  const { oldNode, newNode, pool, zone } = result;
-  const outcome = newNode === null ? 'its successor is requested' : `${newNode} has taken its place`;
-  session.result(result, `${oldNode} is deleted, and ${outcome} in pool ${pool}, zone ${zone}.`);
+  const { replaceNode } = await import('../../commands/replace-node.js');
+  const { onCluster } = await import('../../observe/find.js');
+  await perform(
+    session,
+    await readTarget(session, name),
+    onCluster(replaceNode, node, session.flags),
+    ({ oldNode, newNode, pool, zone }) => {
+      const outcome = newNode === null ? 'its successor is requested' : `${newNode} has taken its place`;
+      return `${oldNode} is deleted, and ${outcome} in pool ${pool}, zone ${zone}.`;
+    },
+  );
 }
 
 export function register(program: Command): void {

@@ -4,9 +4,8 @@ import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { changeOptions, countOption, type Flags, textOption } from '../options.js';
 import { poolTable } from '../render/cluster.js';
-import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
-import { attach } from '../target.js';
+import { perform, readTarget } from '../target.js';
 
 interface ResizeFlags extends Flags {
   pool: string;
@@ -34,18 +33,21 @@ function autoscalingOf({
   });
 }
 
-async function resize(session: Session<ResizeFlags>, name?: string): Promise<void> {
-  const { pool, nodes, dryRun } = session.flags;
+async function action(session: Session<ResizeFlags>, name?: string): Promise<void> {
+  const { pool, nodes } = session.flags;
   const size = { nodes, autoscaling: autoscalingOf(session.flags) };
   if (nodes === undefined && size.autoscaling === undefined) {
     throw new GketestError('bad-input', `No size is given for pool ${pool}.`, {
       hint: 'Give --nodes, --min and --max, or --no-autoscaling.',
     });
   }
-  const cluster = await attach(session, name, { prepareFor: 'resize' });
-  if (dryRun) return showPlan(session, await cluster.planResize(pool, size));
-  const info = await cluster.resize(pool, size);
-  session.result(info, poolTable(info.pools));
+  const { resize } = await import('../../commands/resize.js');
+  await perform(
+    session,
+    await readTarget(session, name),
+    (inner, target) => resize(inner, target, pool, size),
+    (info) => poolTable(info.pools),
+  );
 }
 
 export function register(program: Command): void {
@@ -73,6 +75,6 @@ export function register(program: Command): void {
       ...changeOptions(),
     ],
     timings: 'line-and-json',
-    action: resize,
+    action,
   });
 }

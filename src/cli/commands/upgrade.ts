@@ -2,9 +2,8 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { defineCommand } from '../define-command.js';
 import { changeOptions, type Flags, listOption, textOption } from '../options.js';
 import { upgradeText } from '../render/cluster.js';
-import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
-import { attach } from '../target.js';
+import { perform, readTarget } from '../target.js';
 
 interface UpgradeFlags extends Flags {
   to?: string;
@@ -20,13 +19,16 @@ function parseSurge(text: string): number | 'all' {
   return Number(text);
 }
 
-async function upgrade(session: Session<UpgradeFlags>, name?: string): Promise<void> {
-  const { to, pool: pools, controlPlaneOnly, surge, dryRun } = session.flags;
+async function action(session: Session<UpgradeFlags>, name?: string): Promise<void> {
+  const { to, pool: pools, controlPlaneOnly, surge } = session.flags;
   const request = { to, pools, controlPlaneOnly, surge };
-  const cluster = await attach(session, name, { prepareFor: 'upgrade' });
-  if (dryRun) return showPlan(session, await cluster.planUpgrade(request));
-  const result = await cluster.upgrade(request);
-  session.result(result, upgradeText(result));
+  const { upgrade } = await import('../../commands/upgrade.js');
+  await perform(
+    session,
+    await readTarget(session, name),
+    (inner, target) => upgrade(inner, target, request),
+    upgradeText,
+  );
 }
 
 export function register(program: Command): void {
@@ -49,6 +51,6 @@ export function register(program: Command): void {
       ...changeOptions(),
     ],
     timings: 'line-and-json',
-    action: upgrade,
+    action,
   });
 }

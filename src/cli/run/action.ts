@@ -1,5 +1,8 @@
+import type { Job, RunOutcome } from '../../commands/run.js';
+import type { Config } from '../../config/types.js';
 import { GketestError, toGketestError } from '../../errors.js';
-import { type Job, planJob, type RunOutcome, runJob } from '../../library/run.js';
+import { planJob, runJob } from '../../library/run.js';
+import { outsideJob } from '../../model/job-variables.js';
 
 import { run } from '../../process/run.js';
 import { abortable } from '../../process/wait.js';
@@ -28,7 +31,7 @@ export async function runAction(session: Session<RunFlags>, name?: string): Prom
     // This also replaces what an earlier run left in these files.
     const unwritable = writeReports(flags, recorder.report());
     if (unwritable) throw unwritable;
-    const config = await abortable(readConfig(session, name), session.signal);
+    const config = await abortable(readRunConfig(session, name), session.signal);
     return runJob(config, await libraryDeployOptions(session, config), job);
   };
   const outcome = await attempt().catch(
@@ -46,6 +49,16 @@ export async function runAction(session: Session<RunFlags>, name?: string): Prom
   session.exitCode = report.exitCode ?? 1;
 }
 
+/** A run inside a run makes a cluster of its own. */
+async function readRunConfig(session: Session<RunFlags>, name: string | undefined): Promise<Config> {
+  const { env, defaults } = outsideJob(session.env);
+  const config = {
+    ...defaults,
+    ...(await readConfig({ flags: session.flags, emit: session.emit, env }, name)),
+  };
+  return config.name === session.env.GKETEST_JOB_CLUSTER ? { ...config, name: undefined } : config;
+}
+
 function commandJob(session: Session<RunFlags>, recorder: Recorder): Job {
   const { passed: command, flags, emit } = session;
   // Its arguments may hold secrets, so only the program is ever named.
@@ -54,7 +67,7 @@ function commandJob(session: Session<RunFlags>, recorder: Recorder): Job {
     check: (env) => assertProgram(program, env),
     phase: (name, work) =>
       recorder.phase(name, () => {
-        writeReports(flags, recorder.report());
+        if (!flags.dryRun) writeReports(flags, recorder.report());
         return work();
       }),
     async perform(cluster, env, signal) {
@@ -78,7 +91,7 @@ function commandJob(session: Session<RunFlags>, recorder: Recorder): Job {
 }
 
 async function showRunPlan(session: Session<RunFlags>, name: string | undefined, job: Job): Promise<void> {
-  const config = await readConfig(session, name);
+  const config = await readRunConfig(session, name);
   const { steps } = await planJob(config, await libraryDeployOptions(session, config), job);
   const command = { description: 'Run the command, then destroy the cluster', command: session.passed };
   showPlan(session, { steps: [...steps, command] });

@@ -1,5 +1,5 @@
+import type { PhaseName, RunOutcome } from '../../commands/run.js';
 import { messageOf } from '../../errors.js';
-import type { PhaseName, RunOutcome } from '../../library/run.js';
 import type { ClusterInfo } from '../../model/reports.js';
 import { exitCodeFor } from '../exit-codes.js';
 import { failureOf } from '../output/failure.js';

@@ -1,5 +1,5 @@
-import type { Cleanup } from '../../cluster/lease.js';
-import type { PhaseName } from '../../library/run.js';
+import type { PhaseName } from '../../commands/run.js';
+import type { Cleanup } from '../../custody/custody.js';
 import type { ClusterInfo } from '../../model/reports.js';
 import type { Failure } from '../output/failure.js';
 import type { Timings } from '../timings.js';

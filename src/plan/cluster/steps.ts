@@ -6,7 +6,7 @@ import { clusterCommand, type Flag, fileFlag, pairs, valueFlag } from '../invoca
 import { shown } from '../pool/differences.js';
 import { initialSize, machineFlags } from '../pool/flags.js';
 import { describeSize } from '../pool/steps.js';
-import type { PlanContext, Step } from '../step.js';
+import type { GkeStep, PlanContext } from '../step.js';
 
 export interface NewCluster {
   /** Resolved; nothing leaves it to GKE. */
@@ -19,7 +19,7 @@ export function createClusterStep(
   context: PlanContext,
   config: Config,
   { version, labels, zones }: NewCluster,
-): Step {
+): GkeStep {
   const pool = effectivePool(config, DEFAULT_POOL);
   // gcloud refuses an empty first pool.
   const size = Math.max(1, initialSize(pool, zones));
@@ -57,7 +57,7 @@ function subnetFlags({ subnetwork, ipRanges }: Config): string[] {
   return [`--create-subnetwork=${pairs({ name: subnetwork, range: ipRanges.nodes })}`];
 }
 
-export function deleteClusterStep(context: PlanContext): Step {
+export function deleteClusterStep(context: PlanContext): GkeStep {
   return {
     id: 'delete',
     description: `Delete cluster ${context.name} in ${context.location}`,
@@ -72,7 +72,7 @@ export function clusterUpdateStep(
   description: string,
   flags: Flag[],
   changes: { setting: string; from: unknown; to: unknown }[],
-): Step {
+): GkeStep {
   return {
     id: `update/${id}`,
     description,

@@ -45,15 +45,17 @@ export function planRemovals(
   const stepsFor = (replacement: Replacement): Step[] =>
     replacementSteps(context, replacement, sizes.get(replacement.pool.name));
   return {
-    phases: [
+    steps: inTurn([
       [
-        ...replacements.filter((replacement) => !needsHost(replacement)).map(stepsFor),
+        ...replacements
+          .filter((replacement) => !needsHost(replacement))
+          .flatMap((each) => inTurn(stepsFor(each))),
         ...inTurn(replacements.filter(needsHost).flatMap(stepsFor)),
       ],
-      pruned.map(({ name }) => [
+      pruned.map(({ name }) =>
         deletePoolStep(context, name, 'which the config does not list', totalOf(sizes.get(name))),
-      ]),
-    ],
+      ),
+    ]),
     notes: (prune ? [] : unlisted).map(
       ({ name }) => `Pool ${name} is not in the config and is left as it is. --prune deletes it.`,
     ),

@@ -3,7 +3,7 @@ import type { Autoscaling } from '../../config/types.js';
 import type { Pool } from '../../gcloud/replies.js';
 import type { Change } from '../../model/reports.js';
 import { clusterCommand, counted, fileFlag, poolCommand, switchFlag, valueFlag } from '../invocation.js';
-import { type PlanContext, type Step, totalOf } from '../step.js';
+import { type GkeStep, type PlanContext, totalOf } from '../step.js';
 import type { WantedPool } from './differences.js';
 import { autoscalingFlags, initialSize, machineFlags } from './flags.js';
 import { autoscalingOf, describeLimits } from './live.js';
@@ -17,7 +17,7 @@ export function createPoolStep(
   name: string,
   wanted: WantedPool,
   clusterZones: number,
-): Step {
+): GkeStep {
   const zones = wanted.nodeLocations?.length ?? clusterZones;
   const size = initialSize(wanted, zones);
   return {
@@ -36,7 +36,7 @@ export function createPoolStep(
   };
 }
 
-export function deletePoolStep(context: PlanContext, name: string, why: string, nodes?: number): Step {
+export function deletePoolStep(context: PlanContext, name: string, why: string, nodes?: number): GkeStep {
   return {
     id: `delete/${name}`,
     description: `Delete pool ${name}, ${why}`,
@@ -52,7 +52,7 @@ export function resizeStep(
   pool: Pool,
   size: number,
   perZone: number[] | undefined,
-): Step {
+): GkeStep {
   const going = totalOf(perZone?.map((before) => Math.max(0, before - size))) ?? 0;
   const loss = going > 0 ? `, deleting ${counted(going, 'node')}` : '';
   return {
@@ -66,7 +66,7 @@ export function resizeStep(
   };
 }
 
-export function autoscalingStep(context: PlanContext, pool: Pool, limits: Autoscaling | false): Step {
+export function autoscalingStep(context: PlanContext, pool: Pool, limits: Autoscaling | false): GkeStep {
   // gcloud sends the pool's present limits along, and GKE refuses both kinds together.
   const before = autoscalingOf(pool);
   const switches = limits && before && 'min' in limits !== 'min' in before;
@@ -84,7 +84,7 @@ export function autoscalingStep(context: PlanContext, pool: Pool, limits: Autosc
   };
 }
 
-export function withChanges(step: Step, changes: Change[]): Step {
+export function withChanges(step: GkeStep, changes: Change[]): GkeStep {
   return {
     ...step,
     changes: changes.map(({ setting, class: kind, from, to }) => ({ setting, class: kind, from, to })),

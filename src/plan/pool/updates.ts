@@ -8,7 +8,7 @@ import {
   switchFlag,
   valueFlag,
 } from '../invocation.js';
-import { type PlanContext, type Step, totalOf } from '../step.js';
+import { type GkeStep, type PlanContext, totalOf } from '../step.js';
 import type { Difference, WantedPool } from './differences.js';
 import { acceleratorFlag, diskFlags, managementFlags, surgeFlags } from './flags.js';
 import { userLabelsOf } from './live.js';
@@ -16,8 +16,8 @@ import { autoscalingStep, resizeStep, withChanges } from './steps.js';
 
 export interface PoolUpdates {
   /** GKE counts these as changes to the cluster, so they cannot run beside others. */
-  autoscaling: Step[];
-  own: Step[];
+  autoscaling: GkeStep[];
+  own: GkeStep[];
 }
 
 /** The steps that change a pool in place. gcloud takes one kind of change per call. */
@@ -27,11 +27,14 @@ export function poolUpdates(
   { pool, perZone }: { pool: Pool; perZone: number[] | undefined },
   differences: Difference[],
 ): PoolUpdates {
-  const stepFor = (keys: string[], make: (changed: string) => Step): Step[] => {
+  const stepFor = (keys: string[], make: (changed: string) => GkeStep): GkeStep[] => {
     const changes = differences.filter(({ key }) => keys.includes(key));
     return changes.length > 0 ? [withChanges(make(changes.map(({ key }) => key).join(', ')), changes)] : [];
   };
-  const updateBy = (keys: string[], invocation: () => Pick<Step, 'command'>): Step[] =>
+  const updateBy = (
+    keys: string[],
+    invocation: () => Pick<GkeStep, 'kind' | 'place' | 'command'>,
+  ): GkeStep[] =>
     stepFor(keys, (changed) => ({
       id: `update/${pool.name}/${keys[0]}`,
       description: `Change ${changed} of pool ${pool.name}`,
@@ -40,7 +43,7 @@ export function poolUpdates(
       operationTypes: ['UPGRADE_NODES', 'UPDATE_CLUSTER'],
       nodes: totalOf(perZone),
     }));
-  const update = (keys: string[], flags: Flag[]): Step[] =>
+  const update = (keys: string[], flags: Flag[]): GkeStep[] =>
     updateBy(keys, () => poolCommand(context, 'update', pool.name, flags));
 
   const streaming = update(['imageStreaming'], switchFlag('enable-image-streaming', wanted.imageStreaming));

@@ -1,7 +1,7 @@
 // Starts and instructs the background process that deletes what this one cannot stay for. reap.ts is its work.
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Place } from '../gcloud/clusters.js';
+import { type Place, placeKey } from '../gcloud/clusters.js';
 import type { Scope } from '../gcloud/gcloud.js';
 import type { Site } from '../kube/site.js';
 import type { Session } from '../model/session.js';
@@ -49,13 +49,13 @@ export class Reaper {
   }
 
   /** Once this has resolved, the cluster is deleted whatever becomes of this process. */
-  async claim(claim: Claim): Promise<void> {
-    this.#claims.set(claim.place.location, claim);
-    await this.#instruct();
+  claim(claim: Claim): Promise<Handover> {
+    this.#claims.set(placeKey(claim.place), claim);
+    return this.#instruct();
   }
 
-  async drop({ location }: Place): Promise<void> {
-    if (this.#claims.delete(location)) await this.#instruct();
+  async drop(place: Place): Promise<void> {
+    if (this.#claims.delete(placeKey(place))) await this.#instruct();
   }
 
   /** Lets it start on its claims. With none it exits, and the result is nothing. */
@@ -87,4 +87,12 @@ export class Reaper {
 
 function tell({ stdin }: Started, line: string): Promise<boolean> {
   return new Promise((resolve) => stdin?.write(line, (error) => resolve(!error)));
+}
+
+/** Has a background process of its own start on a claim at once. */
+export async function handOver(session: Session, claim: Claim): Promise<Handover> {
+  const reaper = new Reaper(session);
+  const handover = await reaper.claim(claim);
+  await reaper.release();
+  return handover;
 }
