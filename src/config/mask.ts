@@ -6,7 +6,7 @@ export const SECRET_WORD =
   'passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|private|license)[-_.]?key';
 const SECRET_KEY = new RegExp(`${SECRET_WORD}|authorization`, 'i');
 /** Keys that only say where a secret is kept. */
-const REFERENCE_KEY = /^existing|(name|ref|uri|path|file|config|pullsecrets?)$/i;
+export const REFERENCE_KEY = /^existing|(name|ref|uri|path|file|certificateconfig|pullsecrets?)$/i;
 /** Maps whose keys are the user's names for things, whatever they look like. */
 const NAME_MAPS = ['pools', 'addons', 'labels'];
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{1,200}:)[^\s/@]+(?=@)/g;

@@ -1,15 +1,12 @@
 // Diagnostics end up among CI artifacts, which many can read. When in doubt, a value is left out.
+import { looksSecret, REFERENCE_KEY, SECRET_WORD } from '../config/mask.js';
 import { isMap } from '../config/merge.js';
+import { MASK, masker } from '../process/mask.js';
 
-const MASK = '***';
 /** Hiding a shorter text wherever it occurs would garble a log. */
 const SHORTEST_SECRET = 6;
 
-const SECRET_WORD =
-  'passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|private|license)[-_.]?key';
-const SECRET_NAME = new RegExp(`${SECRET_WORD}|authorization`, 'i');
-/** Names that only say where a secret is kept. */
-const REFERENCE_NAME = /(name|ref|path|file|uri)$|^imagePullSecrets$/i;
+const SECRET_NAME = new RegExp(SECRET_WORD, 'i');
 const SECRET_FLAG = new RegExp(`^--?[\\w.-]*(?:${SECRET_WORD})$`, 'i');
 const PUBLIC_NAME =
   /(^|[-_.])(pg)?((user|host|db|database|bucket)(name)?|name|login|account|client[-_.]?id|namespace|server|endpoint|region|project|schema|type|provider|driver|(ssl)?mode)$/i;
@@ -46,10 +43,6 @@ const VALUE_LISTS = new Set(['env', 'httpHeaders', 'header']);
 /** Fields that are kept even where a Secret happens to hold the same text. */
 const IDENTIFIERS = new Set(['name', 'namespace', 'nodeName', 'kind']);
 
-function looksSecret(name: unknown): boolean {
-  return typeof name === 'string' && SECRET_NAME.test(name) && !REFERENCE_NAME.test(name);
-}
-
 /** Such as `username: postgres`: it says who or where, in words that are all over the logs. */
 function isPublic(name: string, text: string): boolean {
   const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, '-').replace(/access[-_.]?key([-_.]?id)?$/i, 'user');
@@ -59,7 +52,7 @@ function isPublic(name: string, text: string): boolean {
 /** Takes secrets out of text and records: by their shape, by their place, and by value once it is known. */
 export class Redactor {
   readonly #known = new Set<string>();
-  #longestFirst: string[] | undefined;
+  #hideKnown: ((text: string) => string) | undefined;
 
   /** Hides this text wherever it turns up, line by line if it has several. `name` is what it is kept under. */
   learn(secret: string, name = ''): void {
@@ -67,7 +60,7 @@ export class Redactor {
     for (const line of secret.split('\n').map((text) => text.trim())) {
       if (line.length >= SHORTEST_SECRET && !line.startsWith('-----')) this.#known.add(line);
     }
-    this.#longestFirst = undefined;
+    this.#hideKnown = undefined;
   }
 
   /** Learns the values of the secret-looking variables in a record. */
@@ -79,20 +72,13 @@ export class Redactor {
   }
 
   text(text: string): string {
+    this.#hideKnown ??= masker(this.#known);
     return PATTERNS.reduce((rest, pattern) => rest.replace(pattern, `$1${MASK}`), this.#hideKnown(text));
   }
 
   /** A copy of a GKE or Kubernetes record. */
   record<T>(value: T): T {
     return this.#visit(value, '', '', false) as T;
-  }
-
-  #hideKnown(text: string): string {
-    this.#longestFirst ??= [...this.#known].sort((a, b) => b.length - a.length);
-    return this.#longestFirst.reduce(
-      (rest, secret) => (rest.includes(secret) ? rest.replaceAll(secret, MASK) : rest),
-      text,
-    );
   }
 
   /** `within` says that the value lies somewhere under a secret-looking key. */
@@ -103,7 +89,7 @@ export class Redactor {
       if (IDENTIFIERS.has(key)) return value;
       // Some tools keep a whole copy of the object in an annotation.
       const copy = parent === 'annotations' && value.includes('"env"');
-      return copy || looksSecret(key) || (within && !REFERENCE_NAME.test(key)) ? MASK : this.text(value);
+      return copy || looksSecret(key) || (within && !REFERENCE_KEY.test(key)) ? MASK : this.text(value);
     }
     if (Array.isArray(value)) {
       return value.map((item, index) =>

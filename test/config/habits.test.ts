@@ -190,6 +190,10 @@ test("the starter names no version, and fits a new project's SSD quota in a regi
   expect((3 * nodes + 1) * diskSizeGb).toBeLessThanOrEqual(250);
 });
 
+test('a // line above a JSON config is named', async () => {
+  expect(await refusal(load('// exported\n{\n  "name": "a"\n}'))).toMatch(/^gketest.yaml:1: .*comments/);
+});
+
 test.each([
   ['enableImageStreaming: true', /The nearest are imageStreaming, \w+, \w+\. .* goes in gcloudFlags\.$/],
   ['pools: {db: {bootDiskType: pd-ssd}}', /The nearest are diskType, \w+, \w+\. .* goes in gcloudFlags\.$/],

@@ -61,9 +61,10 @@ function explain(reason: string, lines: string[], line: number): [number, string
   if (/null byte|non-printable/.test(reason)) {
     return [line, 'The line holds a control character. Remove it, and check that this is a text file.'];
   }
-  // The parser often stumbles only on the line after the slip.
+  // The parser often stumbles only on the line after the slip, or further down after a `//` line.
   const before = lines.findLastIndex((text, index) => index < line && /^\s*[^\s#]/.test(text));
-  for (const suspect of [line, before]) {
+  const comment = lines.findIndex((text, index) => index < line && /^\/[/*]/.test(text));
+  for (const suspect of [line, before, comment]) {
     const slip = slipIn(lines[suspect] ?? '');
     if (slip) return [suspect, slip];
   }
