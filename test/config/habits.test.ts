@@ -190,6 +190,11 @@ test("the starter names no version, and fits a new project's SSD quota in a regi
   expect((3 * nodes + 1) * diskSizeGb).toBeLessThanOrEqual(250);
 });
 
+test('an add-on in kube-system is refused for Autopilot', async () => {
+  const content = 'autopilot: true\naddons: {a: {kubectl: [get, pods], namespace: kube-system}}';
+  expect(await refusal(load(content))).toContain('addons.a.namespace: cannot apply to an Autopilot cluster');
+});
+
 test('a // line above a JSON config is named', async () => {
   expect(await refusal(load('// exported\n{\n  "name": "a"\n}'))).toMatch(/^gketest.yaml:1: .*comments/);
 });

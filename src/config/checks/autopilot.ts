@@ -19,6 +19,10 @@ export function* autopilotProblems(config: Config): Iterable<Problem> {
       yield problem(['pools', name], GKES_NODES, 'Remove it, and ask for resources in your pods');
     }
   }
+  for (const [name, { namespace }] of Object.entries(config.addons ?? {})) {
+    if (namespace !== 'kube-system') continue;
+    yield problem(['addons', name, 'namespace'], 'GKE refuses writes to kube-system', 'Name another');
+  }
   const obstacles: { [Key in keyof Config]?: string | false | undefined } = {
     nodeLocations: config.nodeLocations && GKES_NODES,
     metadata: config.metadata && GKES_NODES,
