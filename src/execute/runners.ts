@@ -14,12 +14,14 @@ import { addMachine, deleteMachine } from './machines.js';
 import { waitForNodes } from './nodes.js';
 import { readBack } from './read-back.js';
 import type { Turn } from './runner.js';
+import { writeToken } from './token.js';
 
 type Runner<S> = (turn: Turn, step: S) => Promise<unknown>;
 
 const RUNNERS: { [K in Step['kind']]: Runner<StepOf<K>> } = {
   gke: changeGke,
   binding: bindAdmin,
+  token: writeToken,
   'delete-machine': deleteMachine,
   'add-machine': addMachine,
   read: readBack,

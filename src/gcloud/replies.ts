@@ -91,7 +91,9 @@ export const clusterReply = z.object({
   privateClusterConfig: z.object({ privateEndpoint: text }).optional(),
   controlPlaneEndpointsConfig: z
     .object({
-      dnsEndpointConfig: z.object({ endpoint: text, allowExternalTraffic: flag }).optional(),
+      dnsEndpointConfig: z
+        .object({ endpoint: text, allowExternalTraffic: flag, enableK8sTokensViaDns: flag })
+        .optional(),
       ipEndpointsConfig: z.object({ enabled: flag, privateEndpoint: text }).optional(),
     })
     .optional(),

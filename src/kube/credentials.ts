@@ -58,10 +58,9 @@ export async function mergeCredentials(site: Site, ref: ClusterRef, path: string
     const message = `${file} belongs to another cluster, so ${ref.name} was not merged into it. Use ${privateKubeconfig(site, ref)}.`;
     return site.emit({ type: 'warning', message });
   }
-  const { server, caCertificate, mergedInto = [] } = readClusterRecord(site, ref);
-  if (!server) throw new GketestError('failed', `The credentials of ${ref.name} are gone from ${site.home}.`);
+  const entry = storedEntry(site, ref);
+  const { mergedInto = [] } = readClusterRecord(site, ref);
   updateRecord(site, ref, { mergedInto: [...new Set([...mergedInto, file])] });
-  const entry = entryOf(site, ref, { server, caCertificate });
   await (await editor()).editKubeconfig(file, (config) => withCluster(config, entry));
 }
 
@@ -87,6 +86,13 @@ function filesWithEntries(site: Site, ref: ClusterRef, userPath: string): Set<st
 function updateRecord(site: Site, ref: ClusterRef, changes: Partial<ClusterRecord>): void {
   const text = JSON.stringify({ version: 1, ...readClusterRecord(site, ref), ...changes });
   if (readText(recordFile(site, ref)) !== text) replaceFile(recordFile(site, ref), text);
+}
+
+/** The entry that `writeCredentials` wrote. */
+export function storedEntry(site: Site, ref: ClusterRef): ClusterEntry {
+  const { server, caCertificate } = readClusterRecord(site, ref);
+  if (!server) throw new GketestError('failed', `The credentials of ${ref.name} are gone from ${site.home}.`);
+  return entryOf(site, ref, { server, caCertificate });
 }
 
 function entryOf(site: Site, ref: ClusterRef, { server, caCertificate }: Endpoint): ClusterEntry {

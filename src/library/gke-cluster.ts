@@ -5,6 +5,7 @@ import { type Deployment, deploy } from '../commands/deploy.js';
 import { destroy, destroyOwn, destroyThis, planDestroy } from '../commands/destroy.js';
 import { extend } from '../commands/extend.js';
 import { saveLogs } from '../commands/logs.js';
+import { writePortableKubeconfig } from '../commands/portable-kubeconfig.js';
 import { deleteInstance, replaceNode } from '../commands/replace-node.js';
 import { resize } from '../commands/resize.js';
 import { infoOf, instanceGroupsOf, status } from '../commands/status.js';
@@ -127,6 +128,11 @@ export class GkeCluster implements AsyncDisposable {
         return status(session, observed);
       }),
     );
+  }
+
+  /** Writes a kubeconfig that needs no gcloud, with a token that lasts for `ttl` (default 4h). */
+  writePortableKubeconfig(options: CallOptions & { ttl?: string } = {}): Promise<Report.PortableKubeconfig> {
+    return this.#handle.perform(options, onCluster(writePortableKubeconfig, options.ttl));
   }
 
   /** A pool that is already there is left as it is. Without `wait`, follow up with `waitUntilReady`. */

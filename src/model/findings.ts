@@ -17,6 +17,8 @@ export interface Findings {
   cluster: Cluster;
   expectations: Expectation[];
   nodes?: NodeState[] | undefined;
+  /** Of the portable kubeconfig that was written. */
+  tokenExpiry?: string;
 }
 
 /** GKE manages such a cluster's pools, so gketest neither changes them nor waits for their nodes. */

@@ -60,6 +60,15 @@ export interface UpgradeResult extends ClusterInfo {
   };
 }
 
+export interface PortableKubeconfig {
+  name: string;
+  /** The file's path. */
+  kubeconfig: string;
+  context: string;
+  /** When its token stops working. */
+  expiresAt: string;
+}
+
 export interface ClusterList {
   clusters: ClusterSummary[];
   /** Zones that did not answer: clusters may be missing from the list. */

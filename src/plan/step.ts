@@ -78,6 +78,8 @@ interface Kinds {
   /** A kubectl call that is safe to repeat. */
   kubectl: { command: string[]; input?: string; minutes?: number };
   binding: object;
+  /** Asks for a service account's token, and writes the portable kubeconfig. */
+  token: { command: string[]; seconds: number };
   /** Without a command it is installed already, and only waited for. Its deadline starts after `nodesUp`. */
   install: { workload: Workload; entry: Entry | undefined; nodesUp: string[] };
   chore: { chore: Chore };

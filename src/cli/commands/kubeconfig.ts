@@ -1,9 +1,10 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import {
   dryRunOption,
   type Flags,
+  forceOption,
   jsonOption,
   kubeconfigOptions,
   targetOptions,
@@ -11,10 +12,12 @@ import {
 } from '../options.js';
 import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
-import { attach, libraryOptions, userKubeconfig } from '../target.js';
+import { attach, libraryOptions, perform, readTarget, userKubeconfig } from '../target.js';
 
 interface KubeconfigFlags extends Flags {
   patch?: string;
+  portable?: boolean;
+  ttl?: string;
 }
 
 /** gketest edits kubeconfigs itself, so these steps have no command. */
@@ -31,6 +34,13 @@ async function write(session: Session, name?: string): Promise<void> {
   }
   const info = await cluster.writeKubeconfig();
   session.result(info, info.kubeconfig);
+}
+
+async function portable(session: Session<KubeconfigFlags>, name?: string): Promise<void> {
+  const { writePortableKubeconfig } = await import('../../commands/portable-kubeconfig.js');
+  const { onCluster } = await import('../../observe/find.js');
+  const command = onCluster(writePortableKubeconfig, session.flags.ttl);
+  await perform(session, await readTarget(session, name), command, ({ kubeconfig }) => kubeconfig);
 }
 
 async function patch(session: Session, file: string): Promise<void> {
@@ -52,7 +62,15 @@ async function patch(session: Session, file: string): Promise<void> {
 }
 
 export function register(program: Command): void {
-  const forCluster = [...targetOptions(), ...kubeconfigOptions('merge the entry into')];
+  const forCluster = [
+    new Option('--portable', 'instead, write a file that works without gcloud, and merge nothing').conflicts(
+      'kubeconfig',
+    ),
+    textOption('--ttl <duration>', 'with --portable, how long the file works (default: 4h)'),
+    ...targetOptions(),
+    ...kubeconfigOptions('merge the entry into'),
+    forceOption(),
+  ];
   defineCommand<KubeconfigFlags>(program, {
     usage: 'kubeconfig [name]',
     summary: "write a cluster's credentials, or patch a kubeconfig",
@@ -61,6 +79,7 @@ export function register(program: Command): void {
     examples: [
       'gketest kubeconfig e2e',
       'export KUBECONFIG="$(gketest kubeconfig e2e --no-merge-kubeconfig)"',
+      'gketest kubeconfig e2e --portable --ttl 2h',
       'gketest kubeconfig --patch ~/.kube/config',
     ],
     options: [
@@ -74,7 +93,13 @@ export function register(program: Command): void {
     ],
     timings: 'line-and-json',
     action: async (session, name) => {
-      const file = session.flags.patch;
+      const { patch: file, ttl } = session.flags;
+      if (session.flags.portable) return portable(session, name);
+      if (ttl !== undefined) {
+        throw new GketestError('bad-input', 'Only a portable kubeconfig has a --ttl.', {
+          hint: "Add --portable. To move the cluster's own expiry, use `gketest extend`.",
+        });
+      }
       if (file === undefined) return write(session, name);
       if (name === undefined) return patch(session, file);
       throw new GketestError('bad-input', '--patch takes a file and no cluster name.', {

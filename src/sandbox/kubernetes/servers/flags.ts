@@ -68,6 +68,7 @@ export const FLAGS = {
     '--tls-private-key-file=tls.key',
     '--service-account-issuer=https://sandbox.invalid',
     '--service-account-key-file=tls.key',
+    '--service-account-max-token-expiration=48h',
     '--service-account-signing-key-file=tls.key',
     '--token-auth-file=tokens.csv',
     '--authentication-token-webhook-config-file=authenticate.json',
