@@ -9,6 +9,7 @@ export { type ErrorCode, GketestError } from './errors.js';
 export type { GketestEvent } from './events.js';
 export { collectGarbage, type GcOptions, planGarbageCollection } from './library/gc.js';
 export { GkeCluster } from './library/gke-cluster.js';
+export { GkeGroup } from './library/gke-group.js';
 export type { CallOptions, DeployOptions, Options, ToolOptions } from './library/options.js';
 export { listClusters, listVersions } from './library/project.js';
 export { readConfig } from './library/read-config.js';

@@ -1,4 +1,4 @@
-import type { Target } from '../config/target.js';
+import { boundsOf, loadTarget, type Target } from '../config/target.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import type { GkeCluster } from '../library/gke-cluster.js';
@@ -15,7 +15,6 @@ export async function readTarget(
   name?: string,
   { nameless = false } = {},
 ): Promise<Target> {
-  const { loadTarget } = await import('../config/target.js');
   const overrides = { name, project: flags.project, location: locationOf(flags) };
   return loadTarget({ files: flags.file, overrides, nameless, env, emit });
 }
@@ -43,8 +42,8 @@ export function libraryOptions(session: Session, target: Target = {}): Options {
     timeout: flags.timeout,
     force: flags.force,
     dryRun: flags.dryRun,
-    // The target has already weighed this against the arguments.
-    env: { ...env, GKETEST_LOCATION: undefined },
+    // The target has already weighed these against the arguments.
+    env: { ...env, GKETEST_CLUSTER: undefined, GKETEST_LOCATION: undefined },
     signal,
     onEvent: emit,
   };
@@ -83,10 +82,13 @@ export async function attach(session: Session, name?: string, more?: Options): P
 }
 
 /** For a command that holds the cluster to a config, but only to one that was given with -f. */
-export async function attachWithConfig(
+export async function readTargetAndConfig(
   session: Session,
   name?: string,
-): Promise<{ cluster: GkeCluster; config?: Config }> {
+): Promise<{ target: Target; config?: Config }> {
   const config = session.flags.file && (await readConfig(session, name));
-  return { cluster: await (config ? attachTo(session, config) : attach(session, name)), config };
+  return {
+    target: config ? { ...config, location: boundsOf(config) } : await readTarget(session, name),
+    config,
+  };
 }

@@ -1,23 +1,31 @@
 import { randomBytes } from 'node:crypto';
 import { DEFAULTS } from '../config/defaults.js';
 import { madeUpName } from '../config/names.js';
+import { boundsOf } from '../config/target.js';
 import type { Config } from '../config/types.js';
 import { Custody, type CustodySettings } from '../custody/custody.js';
 import { flushCommandLog } from '../diagnostics/command-log.js';
+import { GketestError } from '../errors.js';
 import type { Cluster } from '../gcloud/replies.js';
-import { runOf } from '../model/labels.js';
+import { serverOf, shareCredentials } from '../model/connect.js';
+import type { Findings } from '../model/findings.js';
+import { groupInfoOf, mapMembers } from '../model/group.js';
+import { madeBy, runOf } from '../model/labels.js';
 import { matchName } from '../model/names.js';
-import type { ClusterInfo } from '../model/reports.js';
+import type { ClusterInfo, GroupInfo } from '../model/reports.js';
 import type { Session } from '../model/session.js';
 import { candidates } from '../observe/find.js';
 import { checkMachine } from '../observe/preflight.js';
 import type { UpdateSettings } from '../plan/update.js';
-import { bringUp, locationsFor, prepare, readOffer } from './bring-up.js';
+import { bringUp, locationsFor, type Order, prepare, readOffer } from './bring-up.js';
+import { bringUpGroup } from './bring-up-group.js';
 import { infoOf } from './status.js';
 
 export interface DeploySettings extends UpdateSettings, CustodySettings {
   /** The cluster is for one job: it must be new, and gets this id as its `gketest-run`. */
   runId?: string | undefined;
+  /** The caller has no use for a group. */
+  single?: boolean;
 }
 
 export interface Deployment {
@@ -27,45 +35,48 @@ export interface Deployment {
   createdBy: string | undefined;
 }
 
+export interface GroupDeployment {
+  members: Record<string, Deployment>;
+  info: GroupInfo;
+}
+
+/** A dry run provides nothing. */
+export type Provided = Deployment | GroupDeployment | undefined;
+
 export function newRunId(): string {
   return randomBytes(8).toString('hex');
 }
 
-/** Creates the cluster or brings the one that exists in line, and waits until tests can start. */
-export function deploy(
-  session: Session,
-  config: Config,
-  settings: DeploySettings,
-): Promise<Deployment | undefined> {
-  const custody = new Custody(session, settings);
+/** Creates the cluster or brings the one that exists in line, and waits until tests can start. A group is all or nothing. */
+export function deploy(session: Session, config: Config, settings: DeploySettings): Promise<Provided> {
+  const custody = new Custody(session, { ...settings, guarded: config.clusters !== undefined });
   return custody.over(() => provide(session, config, settings, custody));
 }
 
-/** A deploy whose clusters the caller goes on holding. A dry run provides none. */
+/** A deploy whose clusters the caller goes on holding. */
 export function provide(
   outer: Session,
   given: Config,
   settings: DeploySettings,
   custody: Custody,
-): Promise<Deployment | undefined> {
+): Promise<Provided> {
   return custody.rollingBack(outer, async (session) => {
     const { runId, replace, prune, renew } = settings;
     const config = runId ? { ...given, ttl: given.ttl ?? DEFAULTS.runTtl } : given;
-    const target = {
-      name: config.name ?? madeUpName(session.owner),
-      locations: [config.location ?? []].flat(),
-    };
-    const offer = readOffer(session, config, locationsFor(session, config)[0]);
+    const target = { name: config.name ?? madeUpName(session.owner), locations: boundsOf(config) };
+    const { name } = target;
+    const offer = config.clusters ? undefined : readOffer(session, config, locationsFor(session, config)[0]);
     const [listing, workloads] = await Promise.all([
       config.name ? candidates(session, target) : [],
       checkMachine(session, config),
     ]);
-    const { clusters, elsewhere } = matchName(listing, target);
-    if (elsewhere)
+    const match = matchName(listing, target);
+    if (match.elsewhere) {
       session.emit({
         type: 'warning',
-        message: `Another cluster named ${target.name} exists in ${elsewhere}. It is left alone.`,
+        message: `Another cluster named ${name} exists in ${match.elsewhere}. It is left alone.`,
       });
+    }
 
     const order = {
       config,
@@ -73,20 +84,43 @@ export function provide(
       replace,
       prune,
       renew,
-      name: target.name,
+      name,
       run: runId ?? newRunId(),
       exclusive: runId !== undefined,
     };
-    const round = await prepare(session, order, custody, { found: clusters[0], offer });
+    if (config.clusters || match.group) {
+      if (settings.single)
+        throw new GketestError('bad-input', `${name} is a group.`, { hint: 'Use GkeGroup.' });
+      const found = await bringUpGroup(session, order, custody, { listing, match });
+      return session.rehearsal
+        ? undefined
+        : groupDeploymentOf(session, order, found as Record<string, Findings>);
+    }
+    const round = await prepare(session, order, custody, { found: match.clusters[0], offer });
     const findings = await bringUp(session, order, custody, round);
-    if (!findings) return undefined;
-    const { cluster } = findings;
-    session.subjects.push(cluster);
-    flushCommandLog(session, cluster);
-    return {
-      cluster,
-      info: infoOf(session, findings),
-      createdBy: runOf(cluster) === order.run ? order.run : undefined,
-    };
+    return findings && deploymentOf(session, order, findings);
   });
+}
+
+function deploymentOf(session: Session, { run }: Order, findings: Findings): Deployment {
+  const { cluster } = findings;
+  session.subjects.push(cluster);
+  flushCommandLog(session, cluster);
+  return {
+    cluster,
+    info: infoOf(session, findings),
+    createdBy: madeBy(cluster, run) ? runOf(cluster) : undefined,
+  };
+}
+
+async function groupDeploymentOf(
+  session: Session,
+  order: Order,
+  found: Record<string, Findings>,
+): Promise<GroupDeployment> {
+  const members = await mapMembers(found, (findings) => deploymentOf(session, order, findings));
+  // Whichever member was merged last is current in the user's kubeconfig.
+  const [first] = Object.values(members);
+  if (first && serverOf(first.cluster)) await shareCredentials(session, first.cluster);
+  return { members, info: groupInfoOf(session, order.name, await mapMembers(members, ({ info }) => info)) };
 }

@@ -5,7 +5,7 @@ import { type Cleanup, Custody } from '../custody/custody.js';
 import { withLeaks } from '../custody/rollback.js';
 import { type GketestError, toGketestError } from '../errors.js';
 import { jobVariables } from '../model/job-variables.js';
-import type { ClusterInfo } from '../model/reports.js';
+import type { ClusterInfo, GroupInfo } from '../model/reports.js';
 import type { Session } from '../model/session.js';
 import { type DeploySettings, newRunId, provide } from './deploy.js';
 
@@ -16,7 +16,7 @@ export interface Job {
   /** Throws if the job could not start in this environment. */
   check(env: NodeJS.ProcessEnv): void;
   /** `env` points kubectl and gketest at the cluster. Resolves with whether the job passed. */
-  perform(cluster: ClusterInfo, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<boolean>;
+  perform(cluster: ClusterInfo | GroupInfo, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<boolean>;
   /** Wraps each phase that takes place. */
   phase<T>(name: PhaseName, work: () => Promise<T>): Promise<T>;
 }
@@ -45,7 +45,11 @@ export async function run(
       provide(session, config, { ...settings, runId: newRunId() }, custody),
     );
     if (!deployed) return;
-    const env = { ...session.site.env, ...jobVariables(session.site.env, deployed.info) };
+    const env = {
+      ...session.site.env,
+      GKETEST_LOCATION: undefined,
+      ...jobVariables(session.site.env, deployed.info),
+    };
     const outcome = await job
       .phase('command', () => job.perform(deployed.info, env, session.signal))
       .catch(toGketestError);

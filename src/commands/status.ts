@@ -1,3 +1,4 @@
+import { memberConfigs } from '../config/members.js';
 import type { Config } from '../config/types.js';
 import { listClusters, readServerConfig } from '../gcloud/clusters.js';
 import { groupsOf } from '../gcloud/instance-groups.js';
@@ -5,17 +6,21 @@ import type { Cluster, Pool } from '../gcloud/replies.js';
 import { Kube } from '../kube/kube.js';
 import { peekAtNodes } from '../model/connect.js';
 import { type Findings, findingsOf, isAutopilot } from '../model/findings.js';
+import { groupInfoOf, memberOf } from '../model/group.js';
 import { expiryOf, isGketests, LABEL } from '../model/labels.js';
+import type { Target } from '../model/names.js';
 import type {
   ClusterInfo,
   ClusterList,
   ClusterSummary,
+  GroupInfo,
   InstanceGroupInfo,
   PoolSummary,
   VersionList,
 } from '../model/reports.js';
 import { refOf, type Session } from '../model/session.js';
-import { requirePool } from '../observe/find.js';
+import { onEach, requirePool } from '../observe/find.js';
+import { withSizer } from '../observe/sizes.js';
 import { channelOf, versionList } from '../plan/cluster/versions.js';
 import { autoscalingOf } from '../plan/pool/live.js';
 import type { Observed } from '../plan/step.js';
@@ -78,6 +83,20 @@ export async function status(session: Session, observed: Observed, config?: Conf
   if (!config) return info;
   const needs = cluster.nodePools.map((pool) => differencesOf(config, observed, pool).map(({ key }) => key));
   return { ...info, pools: info.pools.map((pool, index) => ({ ...pool, needsUpdate: needs[index] })) };
+}
+
+/** The status of whatever a name means. */
+export async function statusOf(
+  session: Session,
+  target: Target,
+  config?: Config,
+): Promise<ClusterInfo | GroupInfo> {
+  const configs = config?.clusters && memberConfigs(config, config.name ?? target.name);
+  const configFor = (cluster: Cluster): Config | undefined => (configs ? configs[memberOf(cluster)] : config);
+  const result = await withSizer(session, target.name, (size) =>
+    onEach(async (inner, cluster) => status(inner, await size(cluster), configFor(cluster)))(session, target),
+  );
+  return 'clusters' in result ? groupInfoOf(session, result.name, result.clusters) : result;
 }
 
 export function instanceGroupsOf({ cluster, sizes }: Observed, pool: string): InstanceGroupInfo[] {

@@ -43,6 +43,7 @@ export async function loadTarget({
   const faults: Fault[] = [];
   const layers: MapTree[] = [];
   const keys = Object.keys(READERS).filter((key) => !(nameless && key === 'name'));
+  if (!nameless) keys.push('clusters');
   try {
     for (const file of configFiles(files, cwd)) {
       // Loaded only now: `gketest kubectl` must start quickly, and mostly has no file to read.
@@ -58,9 +59,10 @@ export async function loadTarget({
   }
 
   const tree = mergeLayers(layers);
-  const unfilled = variableFaults(tree);
-  if (unfilled.length > 0) throw configError([...faults, ...unfilled]);
+  const unfilled = variableFaults(tree).filter(counts);
+  if (unfilled.length > 0) throw configError([...faults.filter(counts), ...unfilled]);
   const given = toPlain(tree) as Settings;
+  given.location = boundsOf(given);
   const target: Settings = {};
   for (const [key, read] of Object.entries(READERS)) {
     try {
@@ -69,8 +71,26 @@ export async function loadTarget({
       faults.push({ origin: originAt(tree, [key]), path: [key], message: causeAndFix(thrown) });
     }
   }
-  if (faults.length > 0) throw configError(faults);
+  if (faults.some(counts)) throw configError(faults.filter(counts));
   return madeValid(target as Target, emit);
+}
+
+/** Of a group's members, only the locations are read. */
+function counts({ path }: Fault): boolean {
+  return path[0] !== 'clusters' || path[2] === 'location';
+}
+
+/** Where a config's clusters can be: nothing, if one of them has no location. */
+export function boundsOf({
+  location,
+  clusters,
+}: {
+  location?: unknown;
+  clusters?: unknown;
+}): string[] | undefined {
+  const members = Object.values(clusters ?? {}).filter((member) => member !== false);
+  const own = (members.length > 0 ? members : [{}]).map((member) => member?.location ?? location);
+  return own.includes(undefined) ? undefined : [...new Set(own.flat())];
 }
 
 function textOf(value: unknown): string {

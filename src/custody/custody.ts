@@ -6,7 +6,7 @@ import type { Fates } from '../execute/runner.js';
 import { type Place, placeKey } from '../gcloud/clusters.js';
 import { commandFor, type Session } from '../model/session.js';
 import { AttemptTimeout } from '../plan/itinerary.js';
-import { abortable, sleep, withScope } from '../process/wait.js';
+import { abortable, poll, sleep, withScope } from '../process/wait.js';
 import { type Claim, describeHandover, handOver, Reaper } from './claims.js';
 import { cancelled, hurryDeletes, resumable } from './interruption.js';
 import { creationOf, type Holding, rollBack, withLeaks } from './rollback.js';
@@ -85,6 +85,16 @@ export class Custody {
   async cleared(place: Place, signal: AbortSignal): Promise<void> {
     const there = this.#abandoned.filter((each) => placeKey(each.place) === placeKey(place));
     await abortable(Promise.all(there.map(({ leak }) => leak)), signal);
+  }
+
+  /** Gives the create requests that are on their way a moment to be answered, since one cut short may or may not count. */
+  async answered(signal: AbortSignal): Promise<void> {
+    const isOpen = ({ fates }: Holding): boolean =>
+      fates.get('create')?.stage === 'sent' && !fates.get('create')?.error;
+    const patience = { what: 'replies', timeoutMs: 30_000, maxIntervalMs: 250, signal };
+    await poll(patience, async () => ([...this.#held.values()].some(isOpen) ? 'a reply' : undefined)).catch(
+      () => {},
+    );
   }
 
   /** If `work` fails, undoes it. */

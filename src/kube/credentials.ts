@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { GketestError, messageOf } from '../errors.js';
 import { readText } from '../process/read-file.js';
 import { replaceFile } from '../process/replace-file.js';
@@ -43,6 +43,19 @@ export async function writeCredentials(
     const { editKubeconfig } = await editor();
     await editKubeconfig(path, (config) => withCluster(config, entry)).catch(() => replaceFile(path, text));
   }
+}
+
+/** Gives the path of a kubeconfig with a context for each member. It lies with the first one's files, and goes with them. */
+export function writeGroupKubeconfig(site: Site, members: Record<string, ClusterRef>): string {
+  const entries = Object.entries(members).flatMap(([name, ref]) => {
+    const { server, caCertificate } = readClusterRecord(site, ref);
+    return server ? { ...entryOf(site, ref, { server, caCertificate }), name } : [];
+  });
+  const [first] = Object.values(members);
+  const path = join(first ? clusterFolder(site, first) : site.home, 'group.kubeconfig');
+  const config = { ...entries.reduce(withCluster, {}), 'current-context': entries[0]?.name };
+  replaceFile(path, `${JSON.stringify(config, null, 2)}\n`);
+  return path;
 }
 
 /** Throws if a merge into this file would fail. Changes nothing. */

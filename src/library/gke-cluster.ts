@@ -32,6 +32,9 @@ import { toolCall } from './tool-call.js';
 
 type ConfigOption = { config?: ConfigInput | Config | undefined };
 
+/** For GkeGroup, since the constructor is no part of the API. */
+export let clusterFor: (environment: Environment, deployment: Deployment, config?: Config) => GkeCluster;
+
 /** A GKE cluster. Leaving an `await using` scope destroys one that `deploy` created, never one that it found. */
 export class GkeCluster implements AsyncDisposable {
   readonly name: string;
@@ -46,6 +49,10 @@ export class GkeCluster implements AsyncDisposable {
   /** The cluster's own settings, which added pools take, and the pools that have not been waited for. */
   readonly #pending: Config;
   #info: Report.ClusterInfo;
+
+  static {
+    clusterFor = (...args) => new GkeCluster(...args);
+  }
 
   private constructor(environment: Environment, { cluster, info, createdBy }: Deployment, config?: Config) {
     ({
@@ -65,7 +72,9 @@ export class GkeCluster implements AsyncDisposable {
   /** Creates the cluster, or brings the one of that name in line with the config, and waits until it is ready. */
   static async deploy(input: ConfigInput | Config = {}, options: DeployOptions = {}): Promise<GkeCluster> {
     const { config, environment } = await openConfig(input, options);
-    const deployed = await call(environment, {}, (session) => deploy(session, config, options));
+    const deployed = await call(environment, {}, (session) =>
+      deploy(session, config, { ...options, single: true }),
+    );
     return new GkeCluster(environment, deployed as Deployment, config);
   }
 

@@ -1,16 +1,25 @@
 import { gketestHome } from '../process/home.js';
-import type { ClusterInfo } from './reports.js';
+import type { ClusterInfo, GroupInfo } from './reports.js';
 
 /** The variables that point a job's kubectl and gketest at its cluster. */
-export function jobVariables(env: NodeJS.ProcessEnv, cluster: ClusterInfo): Record<string, string> {
+export function jobVariables(
+  env: NodeJS.ProcessEnv,
+  deployed: ClusterInfo | GroupInfo,
+): Record<string, string> {
+  const members = Object.entries('clusters' in deployed ? deployed.clusters : {});
+  const own = members.map(([member, { kubeconfig }]) => [
+    `GKETEST_KUBECONFIG_${member.toUpperCase().replaceAll('-', '_')}`,
+    kubeconfig,
+  ]);
   return {
     // It may be relative, and the job may change its folder.
     ...(env.GKETEST_HOME && { GKETEST_HOME: gketestHome(env) }),
-    KUBECONFIG: cluster.kubeconfig,
-    GKETEST_CLUSTER: cluster.name,
-    GKETEST_JOB_CLUSTER: cluster.name,
-    GKETEST_PROJECT: cluster.project,
-    GKETEST_LOCATION: cluster.location,
+    KUBECONFIG: deployed.kubeconfig,
+    GKETEST_CLUSTER: deployed.name,
+    GKETEST_JOB_CLUSTER: deployed.name,
+    GKETEST_PROJECT: 'project' in deployed ? deployed.project : members[0]?.[1].project,
+    ...('location' in deployed && { GKETEST_LOCATION: deployed.location }),
+    ...Object.fromEntries(own),
   };
 }
 

@@ -48,6 +48,17 @@ export interface ClusterInfo extends ClusterSummary {
   pools: PoolInfo[];
 }
 
+/** A group's results, by member. */
+export interface Grouped<T> {
+  name: string;
+  clusters: Record<string, T>;
+}
+
+export interface GroupInfo extends Grouped<ClusterInfo> {
+  /** It has a context for each member, the first of them current. */
+  kubeconfig: string;
+}
+
 export interface UpgradeResult extends ClusterInfo {
   upgrade: {
     from: string;

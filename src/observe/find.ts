@@ -4,8 +4,10 @@ import { GketestError } from '../errors.js';
 import { describeCluster, listClusters, type Place, type Sighting } from '../gcloud/clusters.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
 import type { Cluster, Pool } from '../gcloud/replies.js';
+import { aboutMember, byMember, mapMembers } from '../model/group.js';
 import { isSameCluster } from '../model/labels.js';
 import { type Match, matchName, type Target } from '../model/names.js';
+import type { Grouped } from '../model/reports.js';
 import type { Session } from '../model/session.js';
 
 /** What a name means. Several lookups can share one listing of `candidates`. */
@@ -65,11 +67,21 @@ export function onCluster<A extends unknown[], T>(
   return async (session, target) => command(session, await findOne(session, target), ...args);
 }
 
-export function soleCluster(
-  session: Session,
-  target: Target,
-  { clusters, group, elsewhere }: Match,
-): Cluster {
+/** The same for a name that may be a group's, whose members are then worked on side by side. */
+export function onEach<T>(
+  command: (session: Session, cluster: Cluster, member?: string) => Promise<T>,
+): (session: Session, target: Target) => Promise<T | Grouped<T>> {
+  return async (session, target) => {
+    const match = await find(session, target);
+    if (!match.group) return command(session, soleCluster(session, target, match));
+    const clusters = await mapMembers(byMember(match.clusters), (cluster, member) =>
+      command(aboutMember(session, member), cluster, member),
+    );
+    return { name: target.name, clusters };
+  };
+}
+
+function soleCluster(session: Session, target: Target, { clusters, group, elsewhere }: Match): Cluster {
   if (!clusters[0]) throw notFound(session, target, elsewhere);
   if (!group) return clusters[0];
   throw new GketestError('bad-input', `${target.name} is a group, and this command works on one cluster.`, {

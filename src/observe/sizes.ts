@@ -10,32 +10,31 @@ import type { Observed, Sizes } from '../plan/step.js';
 import { ahead, withScope } from '../process/wait.js';
 import { findOne, requireCluster } from './find.js';
 
+type Sizer = (cluster: Cluster) => Promise<Observed>;
+
 /** Finds a cluster and reads its pools' sizes, side by side. */
 export function observe(session: Session, target: Target): Promise<Observed> {
-  return withSizes(session, target.name, (inner) => findOne(inner, target));
+  return withSizer(session, target.name, async (size) => size(await findOne(session, target)));
 }
 
 /** The same for a cluster whose place is known. */
 export function observeAt(session: Session, place: Place): Promise<Observed> {
-  return withSizes(session, place.name, (inner) => requireCluster(inner, place));
+  return withSizer(session, place.name, async (size) => size(await requireCluster(session, place)));
 }
 
 export function sized(session: Session, cluster: Cluster): Promise<Observed> {
-  return withSizes(session, cluster.name, async () => cluster);
+  return withSizer(session, cluster.name, (size) => size(cluster));
 }
 
-function withSizes(
-  outer: Session,
-  name: string,
-  read: (session: Session) => Promise<Cluster>,
-): Promise<Observed> {
-  return withScope(outer.signal, async ({ signal }) => {
+/** Instance groups are named after their cluster, so they can be listed while `work` is still looking for it. */
+export function withSizer<T>(outer: Session, name: string, work: (size: Sizer) => Promise<T>): Promise<T> {
+  return withScope(outer.signal, ({ signal }) => {
     const session = { ...outer, signal };
     const listing = ahead(listGroups(session, name));
-    const cluster = await read(session);
-    // The groups are named after the cluster, not after its alias.
-    const groups = await (cluster.name === name ? listing : listGroups(session, cluster.name));
-    return { cluster, sizes: await sizesFrom(session, cluster, groups), counted: groups.length === 0 };
+    return work(async (cluster) => {
+      const groups = await (cluster.name.startsWith(name) ? listing : listGroups(session, cluster.name));
+      return { cluster, sizes: await sizesFrom(session, cluster, groups), counted: groups.length === 0 };
+    });
   });
 }
 

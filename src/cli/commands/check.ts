@@ -4,19 +4,32 @@ import { defineCommand } from '../define-command.js';
 import { jsonOption, targetOptions } from '../options.js';
 import { prose } from '../output/wrap.js';
 import type { Session } from '../session.js';
-import { attachWithConfig } from '../target.js';
+import { perform, readTargetAndConfig } from '../target.js';
 
 async function check(session: Session, name?: string): Promise<void> {
-  const { cluster, config } = await attachWithConfig(session, name);
-  const result = await cluster.check({ config });
-  if (result.ok) return session.result(result, `Cluster ${cluster.name} is healthy.`);
-
-  const { problems } = result;
-  session.result(result, prose(problems.map(({ message }) => message).join('\n'), 2));
-  const count = problems.length === 1 ? '1 problem' : `${problems.length} problems`;
-  throw new GketestError('failed', `Cluster ${cluster.name} has ${count}.`, {
-    hint: 'gketest logs saves its pods, events and logs.',
-  });
+  const { checkHealth } = await import('../../commands/check.js');
+  const { observe } = await import('../../observe/sizes.js');
+  const { target, config } = await readTargetAndConfig(session, name);
+  let count = 0;
+  await perform(
+    session,
+    target,
+    async (inner, named) => checkHealth(inner, await observe(inner, named), config),
+    ({ problems }) => {
+      count = problems.length;
+      return (
+        prose(problems.map(({ message }) => message).join('\n'), 2) || `Cluster ${target.name} is healthy.`
+      );
+    },
+  );
+  if (count === 0) return;
+  throw new GketestError(
+    'failed',
+    `Cluster ${target.name} has ${count === 1 ? '1 problem' : `${count} problems`}.`,
+    {
+      hint: 'gketest logs saves its pods, events and logs.',
+    },
+  );
 }
 
 export function register(program: Command): void {

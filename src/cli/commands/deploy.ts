@@ -3,7 +3,7 @@ import { readConfig } from '../config-options.js';
 import { defineCommand } from '../define-command.js';
 import { type DeployFlags, deployOptions, libraryDeployOptions } from '../deploy-options.js';
 import { dryRunOption, forceOption, jsonOption, kubeconfigOptions } from '../options.js';
-import { clusterText } from '../render/cluster.js';
+import { deployedText } from '../render/cluster.js';
 import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
 import { userKubeconfig } from '../target.js';
@@ -18,9 +18,10 @@ async function deploy(session: Session<DeployFlags>, name?: string): Promise<voi
   };
   if (session.flags.dryRun) return showPlan(session, await GkeCluster.plan(config, options));
 
-  const { info } = await GkeCluster.deploy(config, options);
+  const { deployAny } = await import('../../library/deploy.js');
+  const info = await deployAny(config, options);
   await writeStepOutputs(session, info);
-  session.result(info, clusterText(info));
+  session.result(info, deployedText(info));
 }
 
 export function register(program: Command): void {

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import type { ClusterSummary } from '../../model/reports.js';
 import { defineCommand } from '../define-command.js';
 import { changeOptions, type Flags, textOption } from '../options.js';
-import { expiryText } from '../render/cluster.js';
+import { eachText, expiryText } from '../render/cluster.js';
 import { perform, readTarget } from '../target.js';
 
 export function register(program: Command): void {
@@ -17,13 +18,12 @@ export function register(program: Command): void {
     timings: 'line-and-json',
     action: async (session, name) => {
       const { extend } = await import('../../commands/extend.js');
-      const { onCluster } = await import('../../observe/find.js');
-      await perform(
-        session,
-        await readTarget(session, name),
-        onCluster(extend, session.flags.ttl),
-        (extended) => `Cluster ${extended.name} expires: ${expiryText(extended)}`,
+      const { onEach } = await import('../../observe/find.js');
+      const command = onEach((inner, cluster) => extend(inner, cluster, session.flags.ttl));
+      const text = eachText(
+        (cluster: ClusterSummary) => `Cluster ${cluster.name} expires: ${expiryText(cluster)}`,
       );
+      await perform(session, await readTarget(session, name), command, text);
     },
   });
 }

@@ -1,23 +1,25 @@
+import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { type Flags, jsonOption, targetOptions, textOption } from '../options.js';
 import type { Session } from '../session.js';
-import { attach } from '../target.js';
+import { perform, readTarget } from '../target.js';
 
 async function logs(session: Session<Flags & { out: string }>, name?: string): Promise<void> {
-  const cluster = await attach(session, name);
-  const result = await cluster.saveLogs(session.flags.out);
-  for (const { part, message } of result.failed) {
-    session.emit({ type: 'warning', message: `Not saved: ${part}: ${message}` });
-  }
-  session.result(result, result.folder);
-  if (result.saved.length === 0) {
-    throw new GketestError(
-      'failed',
-      `Nothing about cluster ${cluster.name} could be saved in ${result.folder}.`,
-    );
-  }
+  const { saveLogs } = await import('../../commands/logs.js');
+  const { onEach } = await import('../../observe/find.js');
+  const unsaved: string[] = [];
+  const command = onEach(async (inner, cluster, member = '') => {
+    const result = await saveLogs(inner, cluster, join(session.flags.out, member));
+    for (const { part, message } of result.failed)
+      inner.emit({ type: 'warning', message: `Not saved: ${part}: ${message}` });
+    if (result.saved.length === 0)
+      unsaved.push(`Nothing about cluster ${cluster.name} could be saved in ${result.folder}.`);
+    return result;
+  });
+  await perform(session, await readTarget(session, name), command, () => resolve(session.flags.out));
+  if (unsaved.length > 0) throw new GketestError('failed', unsaved.join('\n'));
 }
 
 export function register(program: Command): void {

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { defineCommand } from '../define-command.js';
 import { jsonOption, targetOptions } from '../options.js';
-import { clusterText } from '../render/cluster.js';
-import { attachWithConfig } from '../target.js';
+import { deployedText } from '../render/cluster.js';
+import { perform, readTargetAndConfig } from '../target.js';
 
 export function register(program: Command): void {
   defineCommand(program, {
@@ -14,9 +14,9 @@ export function register(program: Command): void {
     options: [...targetOptions(), jsonOption()],
     timings: 'line-and-json',
     action: async (session, name) => {
-      const { cluster, config } = await attachWithConfig(session, name);
-      const info = await cluster.status({ config });
-      session.result(info, clusterText(info));
+      const { statusOf } = await import('../../commands/status.js');
+      const { target, config } = await readTargetAndConfig(session, name);
+      await perform(session, target, (inner, named) => statusOf(inner, named, config), deployedText);
     },
   });
 }

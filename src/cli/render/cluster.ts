@@ -1,5 +1,12 @@
 import type { Autoscaling } from '../../config/types.js';
-import type { ClusterInfo, ClusterSummary, PoolInfo, UpgradeResult } from '../../model/reports.js';
+import type {
+  ClusterInfo,
+  ClusterSummary,
+  Grouped,
+  GroupInfo,
+  PoolInfo,
+  UpgradeResult,
+} from '../../model/reports.js';
 import { prose } from '../output/wrap.js';
 import { table } from './table.js';
 import { age, elapsed, timeLeft } from './time.js';
@@ -53,18 +60,43 @@ export function expiryText({ expiresAt }: ClusterSummary, now: number = Date.now
   return expiresAt === null ? 'never' : `${expiresAt.replace(/\.\d+Z$/, 'Z')} (${timeLeft(expiresAt, now)})`;
 }
 
-export function clusterText(cluster: ClusterInfo): string {
+function clusterText(cluster: ClusterInfo): string {
   const facts = table([
     ['Cluster', `${cluster.name} in ${cluster.location}, project ${cluster.project}`],
     ['Status', cluster.status],
     ['Version', `${cluster.version} (${cluster.channel ?? 'no'} channel)`],
     ['Owner', cluster.owner ?? '-'],
     ['Expires', expiryText(cluster)],
-    ['Streaming', `${onOrOff(cluster.imageStreaming)} for new pools`],
+    cluster.autopilot
+      ? ['Mode', 'Autopilot']
+      : ['Streaming', `${onOrOff(cluster.imageStreaming)} for new pools`],
     ['Context', cluster.context],
     ['Kubeconfig', cluster.kubeconfig],
   ]);
   return [facts, poolTable(cluster.pools), ...updatesText(cluster.pools)].join('\n\n');
+}
+
+/** The text for one cluster's result, or for each of a group's. */
+export function eachText<T extends object>(
+  text: (result: T) => string,
+  separator = '\n',
+): (result: T | Grouped<T>) => string {
+  return (result) => resultsOf(result).map(text).join(separator);
+}
+
+export function resultsOf<T extends object>(result: T | Grouped<T>): T[] {
+  return 'clusters' in result ? Object.values(result.clusters) : [result];
+}
+
+export function deployedText(deployed: ClusterInfo | GroupInfo): string {
+  const text = eachText(clusterText, '\n\n')(deployed);
+  if (!('clusters' in deployed)) return text;
+  const contexts = Object.keys(deployed.clusters).join(', ');
+  return `${text}\n\n${table([
+    ['Group', deployed.name],
+    ['Contexts', contexts],
+    ['Kubeconfig', deployed.kubeconfig],
+  ])}`;
 }
 
 export function upgradeText(result: UpgradeResult): string {

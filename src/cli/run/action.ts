@@ -10,6 +10,7 @@ import { readConfig } from '../config-options.js';
 import { type DeployFlags, libraryDeployOptions } from '../deploy-options.js';
 import { exitCodeOf } from '../exit-codes.js';
 import { writeStepOutputs } from '../output/step-outputs.js';
+import { resultsOf } from '../render/cluster.js';
 import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
 import { describeTimings } from '../timings.js';
@@ -74,7 +75,8 @@ function commandJob(session: Session<RunFlags>, recorder: Recorder): Job {
       recorder.cluster = cluster;
       writeReports(flags, recorder.report());
       await writeStepOutputs(session, cluster);
-      emit({ type: 'note', message: `Running ${program} against ${cluster.name} in ${cluster.location}.` });
+      const where = resultsOf(cluster).map(({ name, location }) => `${name} in ${location}`);
+      emit({ type: 'note', message: `Running ${program} against ${where.join(' and ')}.` });
       const result = await run(command, { env, signal, passthrough: true }).catch((cause: unknown) => {
         if (toGketestError(cause).code !== 'timeout') throw cause;
         throw new GketestError(

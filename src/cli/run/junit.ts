@@ -1,4 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
+import type { ClusterInfo } from '../../model/reports.js';
+import { resultsOf } from '../render/cluster.js';
 import type { PhaseResult, RunReport } from './result.js';
 
 const ELEMENTS = { failed: 'failure', error: 'error', skipped: 'skipped' } as const;
@@ -40,8 +42,14 @@ export function junitXml({
     errors: count('error'),
     time: timings.totalSeconds,
   };
+  const each = (fact: (info: ClusterInfo) => string): string =>
+    cluster ? resultsOf(cluster).map(fact).join(',') : '';
   const facts = cluster
-    ? { cluster: cluster.name, location: cluster.location, version: cluster.version }
+    ? {
+        cluster: cluster.name,
+        location: each(({ location }) => location),
+        version: each(({ version }) => version),
+      }
     : {};
   const properties = Object.entries(facts).map(
     ([name, value]) => `      <property ${attributes({ name, value })}/>`,

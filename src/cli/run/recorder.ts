@@ -1,6 +1,6 @@
 import type { PhaseName, RunOutcome } from '../../commands/run.js';
 import { messageOf } from '../../errors.js';
-import type { ClusterInfo } from '../../model/reports.js';
+import type { ClusterInfo, GroupInfo } from '../../model/reports.js';
 import { exitCodeFor } from '../exit-codes.js';
 import { failureOf } from '../output/failure.js';
 import type { Session } from '../session.js';
@@ -11,7 +11,7 @@ const UNFINISHED = 'gketest was ended before this phase was over.';
 
 /** Follows a run, and can say at any moment how it stands. */
 export class Recorder {
-  cluster: ClusterInfo | null = null;
+  cluster: ClusterInfo | GroupInfo | null = null;
   commandExitCode: number | null = null;
   readonly #session: Session;
   readonly #phases = new Map<PhaseName, PhaseResult>();

@@ -1,6 +1,6 @@
 import type { PhaseName } from '../../commands/run.js';
 import type { Cleanup } from '../../custody/custody.js';
-import type { ClusterInfo } from '../../model/reports.js';
+import type { ClusterInfo, GroupInfo } from '../../model/reports.js';
 import type { Failure } from '../output/failure.js';
 import type { Timings } from '../timings.js';
 
@@ -20,7 +20,7 @@ export interface RunReport {
   exitCode: number | null;
   commandExitCode: number | null;
   error: Failure | null;
-  cluster: ClusterInfo | null;
+  cluster: ClusterInfo | GroupInfo | null;
   cleanup: Cleanup | null;
   phases: PhaseResult[];
   timings: Timings & { commandSeconds: number };

@@ -1,0 +1,72 @@
+// A group's way through a deploy: every member is planned before any is changed, and all are built side by side.
+import { memberConfigs } from '../config/members.js';
+import { boundsOf } from '../config/target.js';
+import type { Config } from '../config/types.js';
+import type { Custody } from '../custody/custody.js';
+import { GketestError } from '../errors.js';
+import type { Cluster } from '../gcloud/replies.js';
+import type { Findings } from '../model/findings.js';
+import { aboutMember, byMember, mapMembers } from '../model/group.js';
+import { LABEL } from '../model/labels.js';
+import { type Match, matchName } from '../model/names.js';
+import type { Session } from '../model/session.js';
+import { checkMachine } from '../observe/preflight.js';
+import { sideBySide } from '../process/wait.js';
+import { NameTaken } from '../rounds/creation.js';
+import { bringUp, type Order, prepare } from './bring-up.js';
+
+/** By member, what was found in the end. Without `clusters`, the config applies to each member that exists. */
+export async function bringUpGroup(
+  session: Session,
+  group: Order,
+  custody: Custody,
+  { listing, match }: { listing: Cluster[]; match: Match },
+): Promise<Record<string, Findings | undefined>> {
+  const [first] = match.clusters;
+  if (first && group.exclusive) throw new NameTaken(first, group.name);
+  if (first && !match.group) {
+    throw new GketestError(
+      'bad-input',
+      `${group.name} is a cluster in ${first.location}, so a group cannot have that name.`,
+      {
+        hint: 'Choose another name.',
+      },
+    );
+  }
+  const live = byMember(match.clusters);
+  const configs = group.config.clusters
+    ? memberConfigs(group.config, group.name)
+    : await mapMembers(live, ({ name, location }): Config => ({ ...group.config, name, location }));
+  for (const [member, { name }] of Object.entries(live)) {
+    const message = `Cluster ${name} is in the group but not in the config, and is left as it is.`;
+    if (!configs[member]) session.emit({ type: 'note', message });
+  }
+
+  const prepared = await mapMembers(configs, async (own, member) => {
+    const inner = aboutMember(session, member);
+    const { name = '' } = own;
+    const [found] = matchName(listing, { name, locations: boundsOf(own) }).clusters;
+    if (found && found.resourceLabels[LABEL.group] !== group.name) throw new NameTaken(found);
+    const config = { ...own, labels: { ...own.labels, [LABEL.group]: group.name, [LABEL.member]: member } };
+    const order = {
+      ...group,
+      config,
+      name,
+      run: `${group.run}-${member}`,
+      workloads: await checkMachine(inner, config),
+    };
+    return { order, round: await prepare(inner, order, custody, { found }) };
+  });
+  const builds = Object.entries(prepared).map(([member, { order, round }]) => async (signal: AbortSignal) => {
+    try {
+      return [
+        member,
+        await bringUp({ ...aboutMember(session, member), signal }, order, custody, round),
+      ] as const;
+    } catch (error) {
+      await custody.answered(signal);
+      throw error;
+    }
+  });
+  return Object.fromEntries(await sideBySide(session.signal, builds));
+}
