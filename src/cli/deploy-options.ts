@@ -1,6 +1,7 @@
 import { Option } from 'commander';
 import type { Config } from '../config/types.js';
 import type { DeployOptions } from '../library/options.js';
+import { masker } from '../process/mask.js';
 import { type ConfigFlags, configOptions } from './config-options.js';
 import { textOption, timeoutOption } from './options.js';
 import type { Session } from './session.js';
@@ -54,16 +55,13 @@ export async function libraryDeployOptions(
 ): Promise<DeployOptions> {
   const { secretsIn } = await import('../config/mask.js');
   const { keepOnFailure, artifacts, replace, prune, ttl, set = [] } = session.flags;
-  const secrets = secretsIn(config);
-  const masked = (setting: string): string =>
-    secrets.reduce((text, each) => text.replaceAll(each, '***'), setting);
   return {
     ...libraryOptions(session),
     keepOnFailure,
     artifacts,
     replace,
     prune,
-    resumeArguments: resumeArguments(session.flags, masked),
+    resumeArguments: resumeArguments(session.flags, masker(secretsIn(config))),
     renew:
       ttl !== undefined ||
       set.some((setting) => (typeof setting === 'string' ? setting : setting.literal).startsWith('ttl=')),

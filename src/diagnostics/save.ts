@@ -54,7 +54,7 @@ export async function saveDiagnostics(options: DiagnosticsOptions): Promise<Logs
   });
   const result: LogsResult = { folder, saved: [], failed: [] };
   const deadline = { timeoutMs: TIMEOUT_MS, signal: options.signal, waitingFor: () => 'diagnostics' };
-  await step(emit, `Saving diagnostics in ${folder}`, () =>
+  await step(emit, `Save diagnostics in ${folder}`, () =>
     withDeadline(deadline, async (signal) => {
       const bundle = openBundle(result, signal);
       await Promise.all([

@@ -51,7 +51,7 @@ async function waitOutPause(
 ): Promise<void> {
   const first = heldBy();
   if (!first) return;
-  await step(emit, `Waiting while calls to ${name} are paused: ${first}`, async (progress) => {
+  await step(emit, `Wait while calls to ${name} are paused: ${first}`, async (progress) => {
     for (let holders = heldBy(); holders; holders = heldBy()) {
       if (holders !== first) progress(holders);
       await sleep(PAUSE_LOOK_MS, signal);

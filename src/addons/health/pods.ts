@@ -27,7 +27,7 @@ export async function waitForPods(ctx: Context): Promise<void> {
     return `${fullName(first)} (${podProblem(first)})${waiting.length > 1 ? `, and ${waiting.length - 1} more` : ''}`;
   };
   try {
-    await step(ctx.emit, 'Waiting for pods', (progress) =>
+    await step(ctx.emit, 'Wait for pods', (progress) =>
       pollPatiently(ctx, { what: 'pods', timeoutMs: TIMEOUT_MS, progress }, pending),
     );
   } catch (thrown) {

@@ -70,7 +70,7 @@ export async function installWorkloads(
   await sideBySide(ctx.signal, [
     ...poolChores(config, record).map((chore) => (signal: AbortSignal) => {
       const inner = { ...ctx, signal };
-      return step(ctx.emit, chore.doing, () =>
+      return step(ctx.emit, chore.description, () =>
         throughOutage(inner, 'change kube-system', () => chore.run(inner)),
       );
     }),

@@ -7,8 +7,6 @@ import { entriesOf, type InstallRecord, keyOf, writeEntry, writeEntryArgs } from
 import { loaderObjects } from '../sources/bootstrap.js';
 
 export interface Chore extends PlannedStep {
-  /** The description, as progress. */
-  doing: string;
   run(ctx: Context): Promise<void>;
 }
 
@@ -37,7 +35,6 @@ function recordAllowedPods(pool: string, allowedPods: PoolConfig['allowedPods'])
   const key = keyOf('allowed-pods', pool);
   return {
     description: `${allowedPods ? 'Record' : 'Forget'} the pods allowed on pool ${pool}`,
-    doing: `Recording the pods allowed on pool ${pool}`,
     command: ['kubectl', ...writeEntryArgs(key)],
     run: (ctx) => writeEntry(ctx, key, allowedPods && { allowedPods }),
   };
@@ -54,7 +51,6 @@ function removeLoader(pool: string): Chore {
   ];
   return {
     description: `Remove the bootstrap of pool ${pool}; what it did to the present nodes stays`,
-    doing: `Removing the bootstrap of pool ${pool}`,
     command: ['kubectl', ...args],
     run: async (ctx) => {
       await ctx.kube.kubectl(args, { signal: ctx.signal, retry: true });

@@ -48,7 +48,7 @@ export async function settle(
   if (installed) {
     const unready = installed.filter((object) => object.kind === 'DaemonSet' || whyNotReady(object));
     if (workload.wait && unready.length > 0)
-      await attempt.run(ctx, 'Waiting for', (inner) => attempt.waitFor(inner, unready));
+      await attempt.run(ctx, 'Wait for', (inner) => attempt.waitFor(inner, unready));
     return;
   }
   const folder = await mkdtemp(join(tmpdir(), 'gketest-addon-'));
@@ -56,7 +56,7 @@ export async function settle(
     await workload.fetch?.(ctx, folder);
     await abortable(gates.turn, ctx.signal);
     if (workload.once) await abortable(gates.nodesReady, ctx.signal);
-    await attempt.run(ctx, 'Installing', (inner) => install(inner, { attempt, workload, entry, folder }));
+    await attempt.run(ctx, 'Install', (inner) => install(inner, { attempt, workload, entry, folder }));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
