@@ -153,15 +153,18 @@ seconds_of() {
 
 # Prints gcloud's messages, then ">TOKEN EXPIRY". Given a key file, recent releases of config-helper
 # insist on an account and replace its stored login with the key. So they get a made-up account,
-# in a throwaway folder that shares the user's settings and token cache but not the logins.
+# in a throwaway folder that links to all in the user's but the logins.
 ask_gcloud() (
   if [ -n "$key_file" ]; then
     shadow=$(mktemp -d "$draft.XXXXXX" 2>/dev/null || mktemp -d) || exit
     trap 'rm -rf "$shadow"' EXIT
     trap 'exit 1' HUP INT TERM
     case $folder in /*) ;; *) folder=$PWD/$folder ;; esac
-    for name in configurations active_config access_tokens.db gce; do
-      [ -e "$folder/$name" ] && ln -s "$folder/$name" "$shadow/$name"
+    for item in "$folder"/*; do
+      case ${item##*/} in
+        '*' | credentials.db | legacy_credentials | *-journal) ;;
+        *) ln -s "$item" "$shadow" ;;
+      esac
     done
     export CLOUDSDK_CONFIG="$shadow" CLOUDSDK_CORE_ACCOUNT=key-file@gketest.invalid
   fi

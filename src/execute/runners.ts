@@ -3,8 +3,9 @@ import { waitForPods } from '../addons/health/pods.js';
 import { throughOutage } from '../addons/install/patience.js';
 import { settle } from '../addons/install/settle.js';
 import { waitingOn } from '../events.js';
-import { inside, serverOf, shareCredentials } from '../model/connect.js';
-import { deadlineMs } from '../model/session.js';
+import { mergeCredentials } from '../kube/credentials.js';
+import { connect, inside, serverOf, shareCredentials } from '../model/connect.js';
+import { deadlineMs, refOf } from '../model/session.js';
 import { waitOutOperations } from '../observe/idle.js';
 import type { Step, StepOf } from '../plan/step.js';
 import { ahead } from '../process/wait.js';
@@ -52,6 +53,8 @@ const RUNNERS: { [K in Step['kind']]: Runner<StepOf<K>> } = {
     waitingOn(session.emit, 'nodes', () => waitForPods(inside(session, findings.cluster ?? place))),
   share: async ({ session, findings: { cluster } }, { access }) =>
     cluster && serverOf(cluster, access.endpoint) && shareCredentials(session, cluster, access),
+  connect: ({ session }, { cluster }) => connect(session, cluster),
+  merge: ({ session }, { place, path }) => mergeCredentials(session.site, refOf(session, place), path),
 };
 
 export function runStep(turn: Turn, step: Step): Promise<unknown> {

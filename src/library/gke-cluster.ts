@@ -4,6 +4,7 @@ import { checkHealth } from '../commands/check.js';
 import { type Deployment, deploy } from '../commands/deploy.js';
 import { destroy, destroyOwn, destroyThis, planDestroy } from '../commands/destroy.js';
 import { extend } from '../commands/extend.js';
+import { writeKubeconfig } from '../commands/kubeconfig.js';
 import { saveLogs } from '../commands/logs.js';
 import { writePortableKubeconfig } from '../commands/portable-kubeconfig.js';
 import { deleteInstance, replaceNode } from '../commands/replace-node.js';
@@ -15,7 +16,7 @@ import { resolveConfig, resolvePool } from '../config/load.js';
 import type { Config } from '../config/types.js';
 import type { LogsResult } from '../diagnostics/save.js';
 import type { Cluster } from '../gcloud/replies.js';
-import { connect, inside, serverOf, shareCredentials } from '../model/connect.js';
+import { connect, inside, serverOf } from '../model/connect.js';
 import { findingsOf } from '../model/findings.js';
 import type * as Report from '../model/reports.js';
 import type { DestroySettings, PoolSize, ReplaceSettings, UpgradeRequest } from '../model/requests.js';
@@ -132,10 +133,9 @@ export class GkeCluster implements AsyncDisposable {
   /** Writes the private kubeconfig afresh, and merges it into `userKubeconfig`. */
   writeKubeconfig(options: CallOptions = {}): Promise<Report.ClusterInfo> {
     return this.#keep(
-      this.#observing(options, async (session, observed) => {
-        await shareCredentials(session, observed.cluster);
-        return status(session, observed);
-      }),
+      this.#handle.perform(options, (session, target) =>
+        writeKubeconfig(session, target, session.userKubeconfig),
+      ),
     );
   }
 

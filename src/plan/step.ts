@@ -96,6 +96,9 @@ interface Kinds {
   pods: object;
   /** Merges the cluster into the user's kubeconfig. */
   share: { access: Access };
+  /** Writes the private kubeconfig. */
+  connect: { cluster: Cluster };
+  merge: { path: string };
 }
 
 export type Step = GkeStep | { [K in keyof Kinds]: ClusterStep & { kind: K } & Kinds[K] }[keyof Kinds];

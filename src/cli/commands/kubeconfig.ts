@@ -12,7 +12,7 @@ import {
 } from '../options.js';
 import { showPlan } from '../render/plan.js';
 import type { Session } from '../session.js';
-import { attach, libraryOptions, perform, readTarget, userKubeconfig } from '../target.js';
+import { libraryOptions, perform, readTarget, userKubeconfig } from '../target.js';
 
 interface KubeconfigFlags extends Flags {
   patch?: string;
@@ -20,20 +20,15 @@ interface KubeconfigFlags extends Flags {
   ttl?: string;
 }
 
-/** gketest edits kubeconfigs itself, so these steps have no command. */
-function showEdits(session: Session, descriptions: string[]): void {
-  showPlan(session, { steps: descriptions.map((description) => ({ description, command: [] })) });
-}
-
 async function write(session: Session, name?: string): Promise<void> {
+  const { writeKubeconfig } = await import('../../commands/kubeconfig.js');
   const mergeInto = await userKubeconfig(session);
-  const cluster = await attach(session, name, { userKubeconfig: mergeInto });
-  if (session.flags.dryRun) {
-    const merge = mergeInto ? [`Merge ${cluster.context} into ${mergeInto} and make it current`] : [];
-    return showEdits(session, [`Write ${cluster.kubeconfig}`, ...merge]);
-  }
-  const info = await cluster.writeKubeconfig();
-  session.result(info, info.kubeconfig);
+  await perform(
+    session,
+    await readTarget(session, name),
+    (inner, target) => writeKubeconfig(inner, target, mergeInto),
+    ({ kubeconfig }) => kubeconfig,
+  );
 }
 
 async function portable(session: Session<KubeconfigFlags>, name?: string): Promise<void> {
@@ -52,11 +47,11 @@ async function patch(session: Session, file: string): Promise<void> {
   for (const { user, reason } of skipped) {
     session.emit({ type: 'note', message: `User ${user} is left alone: ${reason}` });
   }
-  if (dryRun)
-    return showEdits(
-      session,
-      patched.map((user) => `Switch ${user} in ${path} to cached tokens`),
-    );
+  const steps = patched.map((user) => ({
+    description: `Switch ${user} in ${path} to cached tokens`,
+    command: [],
+  }));
+  if (dryRun) return showPlan(session, { steps });
   const lines = patched.map((user) => `Switched ${user} to cached tokens.`);
   session.result(result, lines.join('\n') || `No user in ${path} was changed.`);
 }

@@ -81,3 +81,18 @@ test.each([
 ])('%j is bad input', async (args, said) => {
   expect(await sandbox.gketest(args)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(said) });
 });
+
+test('the ordinary kubeconfig is planned and written with one read of the cluster', async () => {
+  const mine = String(sandbox.env.KUBECONFIG);
+  const { steps } = await gketestJson(sandbox, ['kubeconfig', 'auto', '--dry-run']);
+  expect(steps).toEqual([
+    { description: expect.stringMatching(/^Write .*kubeconfig$/), command: [] },
+    { description: expect.stringContaining(`into ${mine}`), command: [] },
+  ]);
+  expect(existsSync(mine)).toBe(false);
+
+  const before = (await sandbox.requests()).length;
+  const { context } = await gketestJson(sandbox, ['kubeconfig', 'auto']);
+  expect(readFileSync(mine, 'utf8')).toContain(context);
+  expect((await sandbox.requests()).slice(before).filter(({ kind }) => /Cluster/.test(kind))).toHaveLength(1);
+});
