@@ -12,6 +12,7 @@ const builds = await Promise.all([
     ...common,
     entryPoints: {
       index: 'src/index.ts',
+      action: 'src/action/main.ts',
       demo: 'src/cli/demo.ts',
       reaper: 'src/cli/reaper.ts',
       'sandbox-server': 'src/sandbox/main.ts',

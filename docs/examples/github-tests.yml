@@ -1,4 +1,4 @@
-# Copy to .github/workflows/, with github-gc.yml. Expects gketest in devDependencies, and a gketest.yaml.
+# Copy to .github/workflows/, with github-gc.yml. OWNER/gketest is the repository that holds gketest.
 name: End-to-end tests
 
 on:
@@ -14,42 +14,34 @@ jobs:
   e2e:
     runs-on: ubuntu-latest
     timeout-minutes: 90
-    env:
-      GKETEST_PROJECT: ${{ vars.GCP_PROJECT }}
-      # Known before the cluster exists, and used by no other job. In a matrix, add strategy.job-index.
-      GKETEST_CLUSTER: e2e-${{ github.run_id }}-${{ github.run_attempt }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
         with:
-          node-version: 22
-      - run: npm ci
-      - uses: google-github-actions/auth@v2
+          go-version-file: go.mod
+      - uses: google-github-actions/auth@v3
         with:
           workload_identity_provider: ${{ vars.GCP_WORKLOAD_IDENTITY_PROVIDER }}
           service_account: ${{ vars.GCP_SERVICE_ACCOUNT }}
-      - uses: google-github-actions/setup-gcloud@v2
+      - uses: google-github-actions/setup-gcloud@v3
         with:
           install_components: kubectl
 
-      - name: Test on a new cluster
-        id: test
-        env:
-          # Anyone can name a branch, so it reaches the shell only as a quoted variable.
-          BRANCH: ${{ github.head_ref || github.ref_name }}
-        # With exec, the runner's signal reaches gketest, not a shell that keeps it.
-        run: >-
-          exec node_modules/.bin/gketest run --timeout 60m --set "labels.branch=$BRANCH"
-          --artifacts reports/cluster --junit reports/gketest.xml --result reports/gketest.json
-          -- npm run e2e
-
-      # The runner ends gketest's background process with the job. A cluster that is gone is no error.
-      - name: Destroy the cluster
-        if: always() && steps.test.outcome != 'skipped'
-        run: node_modules/.bin/gketest destroy --no-wait
-
-      - uses: actions/upload-artifact@v4
-        if: always()
+      # Reads gketest.yaml if there is one. The cluster is destroyed when the job ends.
+      - uses: OWNER/gketest@main
+        id: cluster
         with:
-          name: reports
-          path: reports
+          project: ${{ vars.GCP_PROJECT }}
+          location: us-east1-b,us-central1-a
+          set: |
+            labels.branch=${{ github.head_ref || github.ref_name }}
+
+      - run: go test -timeout 60m ./e2e/...
+
+      - if: failure() && steps.cluster.outcome == 'success'
+        run: gketest logs --out gketest-diagnostics
+      - if: failure()
+        uses: actions/upload-artifact@v6
+        with:
+          name: diagnostics
+          path: gketest-diagnostics

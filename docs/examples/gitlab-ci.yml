@@ -1,14 +1,15 @@
-# For .gitlab-ci.yml. Expects gketest in devDependencies, a gketest.yaml, an hourly pipeline schedule, and
-# these CI/CD variables:
-#   GKETEST_IMAGE    an image with Node.js, gcloud and kubectl
-#   GKETEST_PROJECT  the Google Cloud project
-#   GCP_CREDENTIALS  of type File: a credential file for gcloud
+# For .gitlab-ci.yml. Expects an hourly pipeline schedule, and these CI/CD variables:
+#   E2E_IMAGE         an image with Go, Node.js, git, gcloud and kubectl
+#   GKETEST_URL       gketest's repository, such as git+https://example.com/gketest.git#COMMIT
+#   GKETEST_PROJECT   the Google Cloud project
+#   GKETEST_LOCATION  a zone, unless gketest.yaml has one
+#   GCP_CREDENTIALS   of type File: a credential file for gcloud
 .gketest:
-  image: $GKETEST_IMAGE
+  image: $E2E_IMAGE
   variables:
     CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE: $GCP_CREDENTIALS
   before_script:
-    - npm ci
+    - npm install --global "$(npm pack --silent "$GKETEST_URL")"
 
 e2e:
   extends: .gketest
@@ -16,15 +17,16 @@ e2e:
     - if: $CI_PIPELINE_SOURCE != "schedule"
   timeout: 90m
   variables:
+    # after_script deletes by name, so no other job may have this one.
     GKETEST_CLUSTER: e2e-$CI_JOB_ID
   script:
     - >-
-      node_modules/.bin/gketest run --timeout 60m --set "labels.branch=$CI_COMMIT_REF_NAME"
-      --artifacts reports/cluster --junit reports/gketest.xml --result reports/gketest.json
-      -- npm run e2e
-  # The job's container takes gketest's background process with it.
+      gketest run --timeout 75m --set-string "labels.branch=$CI_COMMIT_REF_NAME"
+      --artifacts reports/cluster --junit reports/gketest.xml
+      -- go test -timeout 60m ./e2e/...
+  # For a cancelled job. A cluster that is already gone is no error.
   after_script:
-    - node_modules/.bin/gketest destroy --no-wait
+    - gketest destroy --no-wait
   artifacts:
     when: always
     paths: [reports]
@@ -37,4 +39,4 @@ gc:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   resource_group: gketest-gc
   script:
-    - node_modules/.bin/gketest gc --disks
+    - gketest gc --disks

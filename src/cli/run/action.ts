@@ -51,7 +51,7 @@ export async function runAction(session: Session<RunFlags>, name?: string): Prom
 }
 
 /** A run inside a run makes a cluster of its own. */
-async function readRunConfig(session: Session<RunFlags>, name: string | undefined): Promise<Config> {
+export async function readRunConfig(session: Session<RunFlags>, name: string | undefined): Promise<Config> {
   const { env, defaults } = outsideJob(session.env);
   const config = {
     ...defaults,

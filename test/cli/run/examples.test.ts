@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { load } from 'js-yaml';
@@ -6,8 +6,11 @@ import { expect, test } from 'vitest';
 import { createProgram } from '../../../src/cli/program.js';
 import { packageFile } from '../../../src/package-files.js';
 import { installCondaPackages } from '../../../src/sandbox/tools/conda.js';
+import { scratchFolder } from '../../process/scratch.js';
 
-const WORKFLOWS = ['github-tests.yml', 'github-gc.yml'];
+const EXAMPLES = readdirSync(packageFile('docs', 'examples')).filter((file) =>
+  /^git(hub|lab)-.*\.yml$/.test(file),
+);
 const pathOf = (file: string): string => packageFile('docs', 'examples', file);
 
 /** Every piece of text that a shell is given. */
@@ -18,22 +21,28 @@ function scriptsIn(value: unknown): string[] {
   );
 }
 
-test('the GitHub workflows pass actionlint', async () => {
-  const folder = await installCondaPackages(['actionlint'], { env: process.env, emit: () => {} });
-  const { exitCode, all } = await execa(join(folder, 'actionlint'), WORKFLOWS.map(pathOf), {
-    reject: false,
-    all: true,
-  });
+test("the GitHub workflows pass actionlint, which holds them to action.yml's inputs and outputs", async () => {
+  const tools = await installCondaPackages(['actionlint'], { env: process.env, emit: () => {} });
+  // actionlint reads an action's metadata only from the workflow's own repository.
+  const cwd = scratchFolder();
+  for (const folder of ['.git', '.github/workflows']) mkdirSync(join(cwd, folder), { recursive: true });
+  for (const file of ['action.yml', 'action'])
+    cpSync(packageFile(file), join(cwd, file), { recursive: true });
+  for (const file of EXAMPLES.filter((name) => name.startsWith('github-'))) {
+    const workflow = readFileSync(pathOf(file), 'utf8').replaceAll('OWNER/gketest@main', './');
+    writeFileSync(join(cwd, '.github/workflows', file), workflow);
+  }
+  const { exitCode, all } = await execa(join(tools, 'actionlint'), { cwd, reject: false, all: true });
   expect(exitCode, all).toBe(0);
 });
 
-test.each([...WORKFLOWS, 'gitlab-ci.yml'])('%s quotes its variables, and uses options that exist', (file) => {
+test.each(EXAMPLES)('%s quotes its variables, and uses options that exist', (file) => {
   const scripts = scriptsIn(load(readFileSync(pathOf(file), 'utf8')));
   for (const script of scripts) {
     expect(script).not.toContain('{{');
-    expect(script.replace(/"[^"]*"/g, '')).not.toContain('$');
+    expect(script.replace(/"\$\(.*\)"|"[^"]*"/g, '')).not.toContain('$');
   }
-  const calls = scripts.flatMap((script) => /gketest (.*?)(?: -- |$)/.exec(script)?.[1] ?? []);
+  const calls = scripts.flatMap((script) => /gketest (.*?)(?: -- |\)|$)/m.exec(script)?.[1] ?? []);
   expect(calls).not.toEqual([]);
   for (const [name, ...words] of calls.map((call) => call.split(' '))) {
     const options = createProgram().commands.find((command) => command.name() === name)?.options;
