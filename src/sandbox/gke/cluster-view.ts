@@ -2,7 +2,7 @@ import { digest } from '../ids.js';
 import { endpointFields } from './endpoints.js';
 import { collects } from './features.js';
 import { type Cluster, clusterPath, groupPath, instancesOf, type Pool } from './model.js';
-import { podBlockSize } from './network.js';
+import { podBlockSize, podRangeUse } from './network.js';
 import type { ClusterSpec, PoolSpec } from './schemas.js';
 import { clusterStatus, poolStatus } from './status.js';
 import { compareVersions } from './versions.js';
@@ -22,12 +22,22 @@ export function maintenanceVersion(cluster: Cluster): string {
   return digest(cluster.spec.maintenancePolicy?.window ?? {});
 }
 
+const CERTIFICATE_LIFE_MS = 5 * 365 * 86_400_000;
+
+/** The image that GKE picks for a version, such as `gke-1356-gke1250000-cos`. */
+function nodeImage({ version, config }: Pool): object {
+  const system = config.imageType?.split('_')[0]?.toLowerCase();
+  return { image: `gke-${version.replaceAll('.', '')}-${system}`, imageProject: 'gke-node-images' };
+}
+
 export function poolView(pool: Pool): PoolView {
   const { cluster, name, spec, config, version, groups } = pool;
   return withoutDefaults({
     ...spec,
     name,
-    config,
+    config: { ...config, nodeImageConfig: nodeImage(pool) },
+    networkConfig: { ...spec.networkConfig, podIpv4RangeUtilization: podRangeUse(cluster) },
+    kubeletCertInfo: { tpmBootstrapCertExpireTime: timestamp(cluster.createdAt + CERTIFICATE_LIFE_MS) },
     version,
     ...poolStatus(pool),
     locations: groups.map(({ zone }) => zone),
@@ -64,7 +74,8 @@ export function clusterView(cluster: Cluster): ClusterView {
     masterAuth: { clientCertificateConfig: {}, clusterCaCertificate },
     maintenancePolicy: { ...spec.maintenancePolicy, resourceVersion: maintenanceVersion(cluster) },
     labelFingerprint: labelFingerprint(cluster),
-    nodeConfig: pools[0]?.config,
+    ipAllocationPolicy: { ...spec.ipAllocationPolicy, defaultPodIpv4RangeUtilization: podRangeUse(cluster) },
+    nodeConfig: nodePools[0]?.config,
     nodePools,
     instanceGroupUrls: nodePools.flatMap((pool) => pool.instanceGroupUrls ?? []),
     selfLink: `${cluster.world.url}/v1/${clusterPath(cluster)}`,

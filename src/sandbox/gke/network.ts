@@ -1,7 +1,7 @@
 import { regionOf } from '../locations.js';
 import { ApiError, invalid } from '../server/api-error.js';
 import type { Call } from '../server/route.js';
-import { type Cluster, groupsOf } from './model.js';
+import { type Cluster, type Group, groupsOf, totalSize } from './model.js';
 import { placeRange } from './ranges.js';
 import type { ClusterSpec } from './schemas.js';
 
@@ -88,18 +88,27 @@ function addressesIn(cidr: string | undefined): number {
   return cidr ? 2 ** (32 - Number(cidr.split('/')[1])) : Number.POSITIVE_INFINITY;
 }
 
+function workingGroups(cluster: Cluster): Group[] {
+  return groupsOf(cluster).filter(({ pool }) => !pool.failure);
+}
+
+/** The share of the pod range that the groups' sizes take, rounded up to four places. */
+export function podRangeUse(cluster: Cluster): number {
+  const used = workingGroups(cluster).reduce(
+    (sum, { pool, targetSize }) =>
+      sum + targetSize * 2 ** (32 - podBlockSize(pool.spec.maxPodsConstraint?.maxPodsPerNode)),
+    0,
+  );
+  return Math.ceil((used / addressesIn(cluster.spec.clusterIpv4Cidr)) * 1e4) / 1e4;
+}
+
 /** The error, if the sizes that the groups aim at do not fit the cluster's ranges. */
 export function addressShortage(cluster: Cluster): ApiError | undefined {
-  const { clusterIpv4CidrBlock, nodeIpv4CidrBlock } = cluster.spec.ipAllocationPolicy ?? {};
-  let nodeAddresses = 4; // Every subnet reserves four.
-  let podAddresses = 0;
-  for (const { pool, targetSize } of groupsOf(cluster)) {
-    if (pool.failure) continue;
-    nodeAddresses += targetSize;
-    podAddresses += targetSize * 2 ** (32 - podBlockSize(pool.spec.maxPodsConstraint?.maxPodsPerNode));
-  }
+  // Every subnet reserves four.
+  const nodeAddresses = totalSize(workingGroups(cluster)) + 4;
   const fits =
-    podAddresses <= addressesIn(clusterIpv4CidrBlock) && nodeAddresses <= addressesIn(nodeIpv4CidrBlock);
+    podRangeUse(cluster) <= 1 &&
+    nodeAddresses <= addressesIn(cluster.spec.ipAllocationPolicy?.nodeIpv4CidrBlock);
   const message = `[IP_SPACE_EXHAUSTED]: Instance creation failed: IP space of '${cluster.spec.networkConfig?.subnetwork}' is exhausted.`;
   return fits ? undefined : new ApiError('RESOURCE_EXHAUSTED', message);
 }
