@@ -1,7 +1,8 @@
 // Turns a seed into a life cycle: the commands, and the faults and the kill that each one meets.
 import { createHash } from 'node:crypto';
 import type { Fault } from '../../src/sandbox/faults/armed.js';
-import { FAULT_KINDS, FAULTS, type FaultClass, type RequestKind } from '../../src/sandbox/faults/catalog.js';
+import { FAULT_KINDS, FAULTS, type FaultClass } from '../../src/sandbox/faults/catalog.js';
+import type { RequestKind } from '../../src/sandbox/faults/requests.js';
 
 export const NAME = 'soak';
 

@@ -5,7 +5,7 @@ import { poll } from '../../src/process/wait.js';
 import { connectSandbox } from '../../src/sandbox/client.js';
 import { control, stopDaemon } from '../../src/sandbox/daemon/control.js';
 import type { ArmedFault, Fault } from '../../src/sandbox/faults/armed.js';
-import type { OperationView } from '../../src/sandbox/gke/operations.js';
+import type { OperationView } from '../../src/sandbox/gke/operation-view.js';
 import type { ApiRequest } from '../../src/sandbox/kubernetes/contract.js';
 import type { ReceivedRequest } from '../../src/sandbox/server/route.js';
 import type { OperationRecord, Snapshot } from '../../src/sandbox/server/snapshot.js';

@@ -6,7 +6,8 @@ import { usesSandbox } from '../../library/site.js';
 import { packageFile } from '../../package-files.js';
 import { gketestHome } from '../../process/home.js';
 import { sandboxHome } from '../../sandbox/daemon/record.js';
-import { FAULT_KINDS, REQUEST_KINDS } from '../../sandbox/faults/catalog.js';
+import { FAULT_KINDS } from '../../sandbox/faults/catalog.js';
+import { REQUEST_KINDS } from '../../sandbox/faults/requests.js';
 
 /** How to find the values of a command's argument or option, where they can be known. */
 export function valuesFor(

@@ -1,5 +1,5 @@
 import { takeFault } from '../faults/armed.js';
-import type { RequestKind } from '../faults/catalog.js';
+import type { RequestKind } from '../faults/requests.js';
 import { computeScope } from '../locations.js';
 import type { Call, Route } from '../server/route.js';
 import { deleteDisk, diskViews, insertDisk, labelDisk } from './disks.js';

@@ -2,7 +2,7 @@
 
 import type { ZodType } from 'zod';
 import { cloudNow } from '../clock.js';
-import type { RequestKind } from '../faults/catalog.js';
+import type { RequestKind } from '../faults/requests.js';
 import { parseBody } from '../server/api-error.js';
 import type { Call, Route } from '../server/route.js';
 import { alreadyExists, noSuchResource, placeOf, type Resource, resource, resourcePath } from './model.js';

@@ -2,7 +2,8 @@ import { regionOf } from '../locations.js';
 import { ApiError } from '../server/api-error.js';
 import type { Subject } from '../server/route.js';
 import type { World } from '../world.js';
-import { type Effect, FAULTS, type FaultClass, type FaultKind, type RequestKind } from './catalog.js';
+import { type Effect, FAULTS, type FaultClass, type FaultKind } from './catalog.js';
+import type { RequestKind } from './requests.js';
 
 export interface Fault {
   kind: FaultKind;

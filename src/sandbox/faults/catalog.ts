@@ -1,51 +1,14 @@
 import type { Status } from '../server/api-error.js';
 
-const READS = [
-  'token',
-  'serverConfig',
-  'getCluster',
-  'listClusters',
-  'getPool',
-  'listPools',
-  'getOperation',
-  'listOperations',
-  'readServices',
-  'readGroups',
-  'readDisks',
-  'readNetwork',
-  'getComputeOperation',
-] as const;
-
-const CREATES = ['createCluster', 'createPool'] as const;
-const ADDS_NODES = [...CREATES, 'resize'] as const;
-const ON_LIVE_CLUSTER = [
-  'createPool',
-  'resize',
-  'upgradeControlPlane',
-  'upgradePool',
-  'updateCluster',
-  'updatePool',
-  'setLabels',
-  'setMaintenance',
-  'deletePool',
-  'deleteCluster',
-] as const;
-const OPERATIONS = ['createCluster', ...ON_LIVE_CLUSTER] as const;
-const COMPUTE_CHANGES = [
-  'resizeGroup',
-  'deleteInstances',
-  'createDisk',
-  'labelDisk',
-  'deleteDisk',
-  'createFirewall',
-  'updateFirewall',
-  'deleteFirewall',
-  'changeNetwork',
-] as const;
-
-export const REQUEST_KINDS = [...READS, ...OPERATIONS, ...COMPUTE_CHANGES] as const;
-export type RequestKind = (typeof REQUEST_KINDS)[number];
-export const CHANGES: readonly RequestKind[] = [...OPERATIONS, ...COMPUTE_CHANGES];
+import {
+  ADDS_NODES,
+  API_CALLS,
+  CHANGES,
+  CREATES,
+  ON_LIVE_CLUSTER,
+  OPERATIONS,
+  type RequestKind,
+} from './requests.js';
 
 /**
  * - `refuse`: the request is answered with an error and not carried out.
@@ -91,7 +54,6 @@ function fail(strikes: readonly RequestKind[], status: Status, message: string):
   return { effect: 'fail', strikes, status, message };
 }
 
-const API_CALLS = REQUEST_KINDS.filter((kind) => kind !== 'token' && kind !== 'readServices');
 const CLUSTER_PATH = 'projects/PROJECT/zones/LOCATION/clusters/CLUSTER_NAME';
 const UNAVAILABLE = 'The service is currently unavailable.';
 

@@ -15,8 +15,9 @@ import {
   strikes,
   takeFault,
 } from './armed.js';
-import { type Effect, FAULT_KINDS, FAULTS, type FaultClass, REQUEST_KINDS } from './catalog.js';
+import { type Effect, FAULT_KINDS, FAULTS, type FaultClass } from './catalog.js';
 import { EVENTS } from './events.js';
+import { REQUEST_KINDS } from './requests.js';
 
 const faultSchema = z.strictObject({
   kind: z.enum(FAULT_KINDS),

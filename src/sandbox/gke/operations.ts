@@ -8,8 +8,6 @@ import { type Cluster, locationPath, type Operation, type OperationTraits } from
 import { type OperationView, operationView } from './operation-view.js';
 import { Timeline } from './timeline.js';
 
-export type { OperationView };
-
 export interface Job extends OperationTraits {
   work: (timeline: Timeline) => Promise<void>;
   onFailure?: (error: ApiError) => void;

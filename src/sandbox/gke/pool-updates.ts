@@ -6,7 +6,8 @@ import { completeNodeConfig, completePoolAutoscaling } from './defaults.js';
 import { inherited } from './inheritance.js';
 import { moveToZones, refreshNodes, replaceOutdated } from './machines.js';
 import { findPool, type Pool } from './model.js';
-import { acceptOperation, type OperationView } from './operations.js';
+import type { OperationView } from './operation-view.js';
+import { acceptOperation } from './operations.js';
 import { nodeMetrics } from './progress.js';
 import * as rules from './rules.js';
 import {

@@ -1,4 +1,4 @@
-import type { RequestKind } from '../faults/catalog.js';
+import type { RequestKind } from '../faults/requests.js';
 import type { World } from '../world.js';
 
 /** What a request is about, for faults to match. */

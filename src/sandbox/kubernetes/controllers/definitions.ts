@@ -1,7 +1,5 @@
 // The custom resources that GKE defines. Only their names and required fields are GKE's, and nothing acts on them.
-import { poll } from '../../../process/wait.js';
 import type { Api } from '../api/client.js';
-import type { Condition } from '../api/objects.js';
 import { MANAGED_BY_GKE } from '../nodes/system-pods.js';
 
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
@@ -45,19 +43,8 @@ async function defineOne(api: Api, { group, kind, scope, required }: Definition)
       versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema } }],
     },
   });
-  await poll({ what: name, timeoutMs: 60_000, intervalMs: 20, signal: api.signal }, async () => {
-    const { status } = await api.request<{ status: { conditions?: Condition[] } }>(
-      'GET',
-      `${DEFINITIONS}/${name}`,
-    );
-    const established = status.conditions?.some(
-      ({ type, status }) => type === 'Established' && status === 'True',
-    );
-    return established ? undefined : 'it is not established';
-  });
 }
 
-/** Resolves once objects of these kinds can be made. */
 export async function define(api: Api, definitions: Definition[]): Promise<void> {
   await Promise.all(definitions.map((definition) => defineOne(api, definition)));
 }

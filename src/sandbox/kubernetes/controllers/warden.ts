@@ -93,7 +93,13 @@ export async function startAutopilot(api: Api, autopilot: AutopilotPolicy): Prom
   ]);
   const forbidden = { metadata, spec: { hostPID: true, containers: [{ name: 'probe', image: 'probe' }] } };
   await poll(
-    { what: "Autopilot's limits", timeoutMs: 60_000, intervalMs: 50, maxIntervalMs: 200, signal: api.signal },
+    {
+      what: "Autopilot's limits",
+      timeoutMs: 180_000,
+      intervalMs: 50,
+      maxIntervalMs: 200,
+      signal: api.signal,
+    },
     async () => {
       const admitted = await api
         .create('/api/v1/namespaces/default/pods?dryRun=All', forbidden)
