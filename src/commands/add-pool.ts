@@ -8,6 +8,7 @@ import type { ClusterInfo } from '../model/reports.js';
 import { planContext, type Session } from '../model/session.js';
 import { checkPlan } from '../observe/preflight.js';
 import { observe, observeAt } from '../observe/sizes.js';
+import { assertOwnNodes } from '../plan/cluster/autopilot.js';
 import type { GkeStep, Observed, Plan } from '../plan/step.js';
 import { addPoolStep } from '../plan/update.js';
 import { converge } from '../rounds/converge.js';
@@ -23,6 +24,7 @@ export async function addPool(
 ): Promise<ClusterInfo | undefined> {
   const planFor = ({ cluster }: Observed): Plan<GkeStep> => {
     assertUsable(session, cluster);
+    assertOwnNodes(cluster, 'add a pool');
     const missing = Object.keys(config.pools).filter(
       (name) => !cluster.nodePools.some((pool) => pool.name === name),
     );

@@ -9,6 +9,7 @@ import type { Findings } from '../model/findings.js';
 import { assertMayChange, type Session } from '../model/session.js';
 import { onceIdle } from '../observe/idle.js';
 import { sized } from '../observe/sizes.js';
+import { needsVersions } from '../plan/cluster/versions.js';
 import { AttemptTimeout, afterFailure, itineraryOf } from '../plan/itinerary.js';
 import { ahead, backoffMs, sleep, withDeadline } from '../process/wait.js';
 import { converge } from '../rounds/converge.js';
@@ -42,7 +43,7 @@ export function readOffer(
   config: Order['config'],
   location: string | undefined,
 ): Promise<ServerConfig> | undefined {
-  return config.version && location ? ahead(readServerConfig(gcloud, location, signal)) : undefined;
+  return needsVersions(config) && location ? ahead(readServerConfig(gcloud, location, signal)) : undefined;
 }
 
 /** Observes and plans. Whatever can be refused is refused here. `offer` is that of the first location. */

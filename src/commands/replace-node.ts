@@ -11,6 +11,7 @@ import type { NodeReplacement } from '../model/reports.js';
 import type { ReplaceSettings } from '../model/requests.js';
 import { assertMayChange, assertStays, planContext, refOf, type Session } from '../model/session.js';
 import { findMachine, successorOf } from '../observe/machines.js';
+import { assertOwnNodes } from '../plan/cluster/autopilot.js';
 import { removalSteps, replacementSteps } from '../plan/machines.js';
 import { withFileLock } from '../process/file-lock.js';
 import { shellLine } from '../process/quote.js';
@@ -20,6 +21,7 @@ const LOCK_STALE_MS = 5 * 60_000;
 /** Deletes a node's machine and leaves its pool one short. */
 export async function deleteInstance(session: Session, cluster: Cluster, name: string): Promise<void> {
   assertMayChange(session, cluster);
+  assertOwnNodes(cluster, 'delete a machine');
   await execute(session, {
     steps: removalSteps(planContext(session, cluster), await findMachine(session, cluster, name)),
   });
@@ -33,6 +35,7 @@ export async function replaceNode(
 ): Promise<NodeReplacement> {
   assertMayChange(session, cluster);
   assertStays(cluster);
+  assertOwnNodes(cluster, 'replace a node');
   await connect(session, cluster);
   // Two replacements side by side would read the same size and grow the group only once.
   const lock = join(clusterFolder(session.kubeSite, refOf(session, cluster)), 'machines.lock');

@@ -10,6 +10,7 @@ import type { PoolSize } from '../model/requests.js';
 import { assertMayChange, assertStays, planContext, type Session } from '../model/session.js';
 import { requirePool } from '../observe/find.js';
 import { observe, observeAt } from '../observe/sizes.js';
+import { assertOwnNodes } from '../plan/cluster/autopilot.js';
 import { planResize } from '../plan/resize.js';
 import type { Observed, Plan } from '../plan/step.js';
 import { withWaits } from '../plan/waits.js';
@@ -26,6 +27,7 @@ export async function resize(
   const planFor = ({ cluster, sizes }: Observed): Plan => {
     assertMayChange(session, cluster);
     assertStays(cluster);
+    assertOwnNodes(cluster, 'resize a pool');
     return planResize(planContext(session, cluster), requirePool(cluster, pool), sizes.get(pool), size);
   };
   const observed = await observe(session, target);

@@ -15,6 +15,7 @@ import { assertMayChange, assertStays, planContext, type Session } from '../mode
 import { findOne, requireCluster, requirePool } from '../observe/find.js';
 import { onceIdle } from '../observe/idle.js';
 import { readBlockingBudgets, readUpgradeState } from '../observe/upgrade.js';
+import { assertOwnNodes } from '../plan/cluster/autopilot.js';
 import { channelOf, offerFor } from '../plan/cluster/versions.js';
 import type { Plan } from '../plan/step.js';
 import { isHalfDone, planUpgrade, selectedPools, upgradePath } from '../plan/upgrade.js';
@@ -35,6 +36,7 @@ export async function upgrade(
   const found = await findOne(session, target);
   assertMayChange(session, found);
   assertStays(found);
+  if (request.pools?.length || request.surge) assertOwnNodes(found, 'upgrade a pool');
   for (const pool of request.pools ?? []) requirePool(found, pool);
   const kube = await connectIfPossible(session, found);
   const [before, serverConfig, budgets] = await Promise.all([

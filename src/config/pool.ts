@@ -1,4 +1,5 @@
 import { mergeSettings } from './merge.js';
+import type { WantedPool } from './settings/pool.js';
 import type { Config, PoolConfig } from './types.js';
 import { compareVersions, matchesVersion } from './version.js';
 
@@ -15,6 +16,18 @@ export function effectivePool(config: Config, name: string): PoolConfig {
     if (config[key]) pool[key] = [...new Set([...config[key], ...(pool[key] ?? [])])];
   }
   return pool;
+}
+
+/** With what the cluster's zones, channel and workload identity mean for it. */
+export function wantedPool(config: Config, name: string): WantedPool {
+  const { nodeLocations, channel, workloadIdentity } = config;
+  // Moving the cluster's own zones would move every pool, those with zones of their own too.
+  return {
+    nodeLocations,
+    autoUpgrade: channel && channel !== 'none',
+    workloadIdentity,
+    ...effectivePool(config, name),
+  };
 }
 
 /** Why this image cannot stream at this version, and what to do. With no image type, GKE chooses one that can. */

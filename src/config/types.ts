@@ -147,8 +147,8 @@ export interface Config {
   autoProvisioning?: { maxCpu: number; maxMemoryGb: number } | false;
   workloadIdentity?: boolean;
   privateNodes?: boolean;
-  /** CIDRs. An empty list lets every address in. */
-  authorizedNetworks?: string[];
+  /** CIDRs. `false` lets every address in. */
+  authorizedNetworks?: string[] | false;
   dataplaneV2?: boolean;
   gatewayApi?: boolean;
   /** `internal` and `external` say what IPv6 addresses a subnet that is made for the cluster gets. */

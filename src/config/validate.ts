@@ -1,7 +1,13 @@
 import { addonProblems } from './checks/addons.js';
 import { addressProblems } from './checks/addresses.js';
 import { autopilotProblems } from './checks/autopilot.js';
-import { labelProblems, stockProblems, streamingProblems, zoneProblems } from './checks/cluster.js';
+import {
+  featureProblems,
+  labelProblems,
+  stockProblems,
+  streamingProblems,
+  zoneProblems,
+} from './checks/cluster.js';
 import { flagProblems } from './checks/flags.js';
 import { machineProblems } from './checks/machines.js';
 import { metadataProblems } from './checks/metadata.js';
@@ -26,6 +32,7 @@ const CHECKS = [
   metadataProblems,
   flagProblems,
   stockProblems,
+  featureProblems,
   machineProblems,
 ];
 

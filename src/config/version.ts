@@ -1,5 +1,7 @@
 import { GketestError } from '../errors.js';
 
+export const CHANNELS = ['rapid', 'regular', 'stable', 'extended', 'none'] as const;
+
 const ALIASES = ['latest', 'default', 'oldest'];
 const VERSION = /^v?(1\.\d{1,3}(?:\.\d{1,4}(?:-gke\.\d{1,9})?)?)$/;
 
@@ -35,6 +37,11 @@ export function matchesVersion(version: string, prefix: string): boolean {
   const whole = numbersOf(version);
   const wanted = numbersOf(prefix);
   return wanted.length > 0 && wanted.every((part, index) => part === whole[index]);
+}
+
+/** Whether `version` is `wanted`, which may be only the start of a version, or a later one. */
+export function hasReached(version: string, wanted: string): boolean {
+  return compareVersions(version, wanted) >= 0;
 }
 
 function numbersOf(version: string): number[] {

@@ -5,44 +5,20 @@ const text = z.string().optional();
 const flag = z.boolean().optional();
 /** 64-bit numbers arrive as strings. */
 const count = z.coerce.number().optional();
-const textMap = z.record(z.string(), z.string()).optional();
-const settings = z.record(z.string(), z.unknown()).optional();
-const toggle = z.object({ enabled: flag }).optional();
-const ssds = z.object({ localSsdCount: count }).optional();
+/** Keeps the fields that it does not name, for the entries in config/settings to read. */
+const object = z.looseObject as typeof z.object;
+const toggle = object({ enabled: flag }).optional();
 
-const nodeConfig = z.object({
+const nodeConfig = object({
   machineType: text,
-  imageType: text,
-  diskType: text,
-  diskSizeGb: count,
-  serviceAccount: text,
   oauthScopes: z.array(z.string()).optional(),
   tags: z.array(z.string()).optional(),
-  spot: flag,
-  localSsdCount: count,
-  localNvmeSsdBlockConfig: ssds,
-  ephemeralStorageLocalSsdConfig: ssds,
-  labels: textMap,
-  metadata: textMap,
-  taints: z.array(z.object({ key: z.string(), value: text, effect: z.string() })).optional(),
   gcfsConfig: toggle,
-  containerdConfig: settings,
-  kubeletConfig: settings,
-  linuxNodeConfig: settings,
-  accelerators: z
-    .array(
-      z.object({
-        acceleratorType: z.string(),
-        acceleratorCount: count,
-        gpuDriverInstallationConfig: z.object({ gpuDriverVersion: text }).optional(),
-      }),
-    )
-    .optional(),
 });
 
 const conditions = z.array(z.object({ message: text })).optional();
 
-const poolReply = z.object({
+const poolReply = object({
   name: z.string(),
   status: z.string().default('STATUS_UNSPECIFIED'),
   statusMessage: text,
@@ -51,21 +27,10 @@ const poolReply = z.object({
   locations: z.array(z.string()).default([]),
   instanceGroupUrls: z.array(z.string()).default([]),
   config: nodeConfig.default({}),
-  autoscaling: z
-    .object({
-      enabled: flag,
-      autoprovisioned: flag,
-      minNodeCount: count,
-      maxNodeCount: count,
-      totalMinNodeCount: count,
-      totalMaxNodeCount: count,
-    })
-    .optional(),
-  management: z.object({ autoUpgrade: flag, autoRepair: flag }).optional(),
-  upgradeSettings: z.object({ maxSurge: count, maxUnavailable: count }).optional(),
+  autoscaling: object({ enabled: flag, autoprovisioned: flag }).optional(),
 });
 
-export const clusterReply = z.object({
+export const clusterReply = object({
   name: z.string(),
   id: text,
   location: z.string(),
@@ -78,41 +43,33 @@ export const clusterReply = z.object({
   resourceLabels: z.record(z.string(), z.string()).default({}),
   /** A Standard cluster has it too, empty. */
   autopilot: toggle,
-  releaseChannel: z.object({ channel: text }).optional(),
+  releaseChannel: object({ channel: text }).optional(),
   network: text,
   subnetwork: text,
   clusterIpv4Cidr: text,
   servicesIpv4Cidr: text,
-  ipAllocationPolicy: z
-    .object({ clusterIpv4CidrBlock: text, servicesIpv4CidrBlock: text, nodeIpv4CidrBlock: text })
-    .optional(),
+  ipAllocationPolicy: object({
+    clusterIpv4CidrBlock: text,
+    servicesIpv4CidrBlock: text,
+    nodeIpv4CidrBlock: text,
+  }).optional(),
   endpoint: text,
   masterAuth: z.object({ clusterCaCertificate: text }).optional(),
-  privateClusterConfig: z.object({ privateEndpoint: text }).optional(),
-  controlPlaneEndpointsConfig: z
-    .object({
-      dnsEndpointConfig: z
-        .object({ endpoint: text, allowExternalTraffic: flag, enableK8sTokensViaDns: flag })
-        .optional(),
-      ipEndpointsConfig: z.object({ enabled: flag, privateEndpoint: text }).optional(),
-    })
-    .optional(),
-  autoscaling: z
-    .object({
-      enableNodeAutoprovisioning: flag,
-      resourceLimits: z.array(z.object({ resourceType: z.string(), maximum: count })).optional(),
-    })
-    .optional(),
-  nodePoolDefaults: z
-    .object({ nodeConfigDefaults: z.object({ gcfsConfig: toggle, containerdConfig: settings }).optional() })
-    .optional(),
-  maintenancePolicy: z
-    .object({
-      window: z
-        .object({ maintenanceExclusions: z.record(z.string(), z.object({ endTime: text })).optional() })
-        .optional(),
-    })
-    .optional(),
+  privateClusterConfig: object({ privateEndpoint: text }).optional(),
+  controlPlaneEndpointsConfig: object({
+    dnsEndpointConfig: object({
+      endpoint: text,
+      allowExternalTraffic: flag,
+      enableK8sTokensViaDns: flag,
+    }).optional(),
+    ipEndpointsConfig: object({ enabled: flag, privateEndpoint: text }).optional(),
+  }).optional(),
+  nodePoolDefaults: object({ nodeConfigDefaults: object({ gcfsConfig: toggle }).optional() }).optional(),
+  maintenancePolicy: object({
+    window: object({
+      maintenanceExclusions: z.record(z.string(), object({ endTime: text })).optional(),
+    }).optional(),
+  }).optional(),
   nodePools: z.array(poolReply).default([]),
 });
 

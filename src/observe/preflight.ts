@@ -2,9 +2,11 @@
 
 import { checkWorkloads } from '../addons/install/install.js';
 import type { Workload } from '../addons/workload.js';
+import { refuse } from '../config/faults.js';
 import { hasRecentGcloudKeys, keysBeyondGcloud } from '../config/gcloud-keys.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
+import { gcloudCommand } from '../gcloud/gcloud.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
 import { isServiceEnabled, readGcloudRelease, STREAMING_API } from '../gcloud/services.js';
 import { checkKubeconfig, checkToken } from '../kube/credentials.js';
@@ -12,6 +14,8 @@ import type { Session } from '../model/session.js';
 import type { Plan } from '../plan/step.js';
 import { checkHome } from '../process/home.js';
 import { run } from '../process/run.js';
+
+const UNKNOWN_FLAG = '--only-check-the-other-flags';
 
 /** The tools and files on this machine. Gives what the config wants installed. */
 export async function checkMachine(session: Session, config: Config): Promise<Workload[]> {
@@ -35,7 +39,32 @@ export async function checkPlan(session: Session, config: Config, plan: Plan): P
   await Promise.all([
     words.includes('--enable-image-streaming') && checkStreamingApi(session),
     sendsFiles && hasRecentGcloudKeys(config) && checkGcloudRelease(session, config),
+    checkPoolFlags(session, config, plan),
   ]);
+}
+
+/** gcloud lists every flag that it does not know before it sends anything, so one made-up flag makes it a checker. */
+async function checkPoolFlags(
+  { gcloud, signal }: Session,
+  { pools }: Config,
+  { steps }: Plan,
+): Promise<void> {
+  const created = Object.entries(pools).filter(([name]) => steps.some(({ id }) => id === `create/${name}`));
+  const lists = new Map(created.map(([name, { gcloudFlags = [] }]) => [gcloudFlags.join('\0'), name]));
+  lists.delete('');
+  const check = async ([flags, name]: [string, string]): Promise<void> => {
+    const words = ['container', 'node-pools', 'create', name, ...flags.split('\0'), UNKNOWN_FLAG];
+    await gcloud.send(gcloudCommand(gcloud.scope, words), { signal }).catch((error: unknown) => {
+      if (!isGcloudError(error, 'invalid')) throw error;
+      const [reason = ''] = error.text.replace(UNKNOWN_FLAG, '').split(/\n\s*(?:Usage:|To search the help)/);
+      if (reason.trim() === 'unrecognized arguments:') return;
+      refuse(
+        `pools.${name}.gcloudFlags: gcloud refuses them: ${reason.replace(/\s+/g, ' ').trim()}`,
+        'Nothing was changed. `gcloud container node-pools create --help` lists the flags.',
+      );
+    });
+  };
+  await Promise.all([...lists].map(check));
 }
 
 async function checkStreamingApi({ gcloud, signal, emit }: Session): Promise<void> {

@@ -1,25 +1,33 @@
 import { DEFAULT_POOL, DEFAULTS } from '../config/defaults.js';
 import { zoneCount } from '../config/location.js';
+import { wantedPool } from '../config/pool.js';
 import type { Config } from '../config/types.js';
-import type { Pool } from '../gcloud/replies.js';
+import { configWarnings } from '../config/warnings.js';
+import type { Pool, ServerConfig } from '../gcloud/replies.js';
 import { accessLabels, expiryAfter, FORMAT, LABEL } from '../model/labels.js';
-import { createClusterStep } from './cluster/steps.js';
+import { assertFitsAutopilot } from './cluster/autopilot.js';
+import { clusterFollowUps, createClusterStep } from './cluster/steps.js';
+import { withVersions } from './cluster/versions.js';
 import { holdSteps } from './expiry.js';
-import { poolDifferences, type WantedPool } from './pool/differences.js';
+import { assertContainerd } from './pool/refusals.js';
 import { secretAccessNotes } from './pool/secret-access.js';
 import { createPoolStep, describeSize } from './pool/steps.js';
 import { poolUpdates } from './pool/updates.js';
 import { type GkeStep, inTurn, type Plan, type PlanContext, type Step } from './step.js';
-import { wantedPool } from './update.js';
 
 export interface Creation {
-  version: string | undefined;
+  /** The location's versions, if the config needs them. */
+  offer: ServerConfig | undefined;
   owner: string;
   run: string;
 }
 
 /** The plan for a cluster that does not exist. Its first step makes the cluster. */
-export function planCreation(context: PlanContext, config: Config, { version, owner, run }: Creation): Plan {
+export function planCreation(context: PlanContext, given: Config, { offer, owner, run }: Creation): Plan {
+  if (given.autopilot) assertFitsAutopilot(given, context.location);
+  const config = offer ? withVersions(given, offer, context.location) : given;
+  const { version } = config;
+  if (version) assertContainerd('the cluster', config, version);
   const zones = zoneCount(context.location, config.nodeLocations);
   const expiry = expiryAfter(config.ttl ?? DEFAULTS.ttl, context.now);
   // They travel in the create request itself, so that no cluster ever exists without them.
@@ -31,17 +39,24 @@ export function planCreation(context: PlanContext, config: Config, { version, ow
     [LABEL.run]: run,
     ...accessLabels(config),
   };
-  const create = createClusterStep(context, config, { version, labels, zones });
+  const create = createClusterStep(context, config, { labels, zones });
   const others = Object.keys(config.pools).filter((name) => name !== DEFAULT_POOL);
-  const pools = others.map((name) => createPoolStep(context, name, wantedPool(config, name), zones));
+  const pools = others.map((name) =>
+    createPoolStep(context, name, wantedPool(config, name), { zones, version }),
+  );
   const notes = pools.length > 0 && zones > 1 ? [sizeNote(config, [create, ...pools], zones)] : [];
   return {
     steps: inTurn([
       create,
-      [...pools, ...inTurn(defaultPoolFollowUps(context, config, zones, create.sizeAfter ?? 1))],
+      [
+        ...pools,
+        ...inTurn(create.sizeAfter ? defaultPoolFollowUps(context, config, zones, create.sizeAfter) : []),
+      ],
+      ...clusterFollowUps(context, config),
       ...(config.holdVersions ? holdSteps(context, undefined, expiry) : []),
     ]),
     notes: [...notes, ...secretAccessNotes(config)],
+    warnings: configWarnings(config),
   };
 }
 
@@ -54,22 +69,21 @@ function sizeNote(config: Config, creations: GkeStep[], zones: number): string {
 
 /** What `clusters create` cannot give the first pool apart from the cluster. */
 function defaultPoolFollowUps(context: PlanContext, config: Config, zones: number, size: number): Step[] {
-  const { imageStreaming, containerd, nodes, autoscaling } = wantedPool(config, DEFAULT_POOL);
-  const { nodeLocations } = config.pools[DEFAULT_POOL] ?? {};
-  const wanted: WantedPool = {
-    imageStreaming,
-    containerd,
-    nodeLocations,
-    nodes: autoscaling ? undefined : nodes,
+  const { imageStreaming, containerd, nodes, autoscaling, imageType } = wantedPool(config, DEFAULT_POOL);
+  const { nodeLocations, version = config.version ?? '' } = config.pools[DEFAULT_POOL] ?? {};
+  const made = {
+    imageType,
+    gcfsConfig: { enabled: config.imageStreaming },
+    containerdConfig: config.containerd,
   };
   const pool: Pool = {
     name: DEFAULT_POOL,
     status: 'RUNNING',
-    version: '',
+    version,
     locations: config.nodeLocations ?? Array.from({ length: zones }, () => context.location),
     instanceGroupUrls: [],
-    config: { gcfsConfig: { enabled: config.imageStreaming }, containerdConfig: config.containerd },
+    config: made,
   };
-  const perZone = pool.locations.map(() => size);
-  return poolUpdates(context, wanted, { pool, perZone }, poolDifferences(wanted, pool, perZone)).own;
+  const wanted = { imageStreaming, containerd, nodeLocations, nodes: autoscaling ? undefined : nodes };
+  return poolUpdates(context, wanted, { pool, perZone: pool.locations.map(() => size) }).own;
 }

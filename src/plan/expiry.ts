@@ -1,10 +1,10 @@
 // The steps that follow from a cluster's expiry: its labels, and the hold on its versions.
 import { DEFAULTS } from '../config/defaults.js';
 import { parseDuration } from '../config/duration.js';
+import { pairs } from '../config/settings/setting.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { type Expiry, expiryAfter, expiryOf, LABEL } from '../model/labels.js';
 import { clusterUpdateStep } from './cluster/steps.js';
-import { pairs } from './invocation.js';
 import type { GkeStep, PlanContext, Step } from './step.js';
 
 const HOLD_PREFIX = 'gketest-hold-';

@@ -1,11 +1,9 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { secretsIn } from '../config/mask.js';
+import type { Flag } from '../config/settings/setting.js';
 import { gcloudCommand } from '../gcloud/gcloud.js';
 import type { GkeStep, PlanContext } from './step.js';
-
-/** A flag, or one whose value travels in a file. */
-export type Flag = string | { flag: string; file: unknown };
 
 type Invocation = Pick<GkeStep, 'kind' | 'place' | 'command' | 'files' | 'secrets'>;
 
@@ -38,26 +36,6 @@ function asciiYaml(value: unknown): string {
   return JSON.stringify(value).replace(/[^\x20-\x7e]/gu, (character) => {
     return `\\U${(character.codePointAt(0) ?? 0).toString(16).padStart(8, '0')}`;
   });
-}
-
-/** `--name=value`, or nothing when there is no value. */
-export function valueFlag(name: string, value: string | number | undefined): string[] {
-  return value === undefined ? [] : [`--${name}=${value}`];
-}
-
-/** `--name` or `--no-name`, or nothing when there is no value. */
-export function switchFlag(name: string, on: boolean | undefined): string[] {
-  return on === undefined ? [] : [`--${on ? '' : 'no-'}${name}`];
-}
-
-export function fileFlag(name: string, content: object | undefined): Flag[] {
-  return content && Object.keys(content).length > 0 ? [{ flag: `--${name}`, file: content }] : [];
-}
-
-/** For labels, whose characters need no escaping. */
-export function pairs(map: Record<string, string | undefined>): string {
-  const present = Object.entries(map).filter(([, value]) => value !== undefined);
-  return present.map(([key, value]) => `${key}=${value}`).join(',');
 }
 
 export function counted(count: number, noun: string): string {

@@ -1,7 +1,6 @@
 import { GketestError } from '../errors.js';
 import type { Pool } from '../gcloud/replies.js';
 import type { PoolSize } from '../model/requests.js';
-import { poolDifferences } from './pool/differences.js';
 import { autoscalingOf, describeLimits } from './pool/live.js';
 import { poolUpdates } from './pool/updates.js';
 import { inTurn, type Plan, type PlanContext } from './step.js';
@@ -21,12 +20,8 @@ export function planResize(
       { hint: 'Change its limits with --min and --max, or add --no-autoscaling.' },
     );
   }
-  const stepsFor = (wanted: PoolSize): ReturnType<typeof poolUpdates> => {
-    const differences = poolDifferences(wanted, pool, perZone).filter(({ key }) => key !== 'status');
-    return poolUpdates(context, wanted, { pool, perZone }, differences);
-  };
-  const resize = stepsFor({ nodes, autoscaling: false }).own;
-  const toggle = stepsFor({ autoscaling }).autoscaling;
+  const resize = poolUpdates(context, { nodes, autoscaling: false }, { pool, perZone }).own;
+  const toggle = poolUpdates(context, { autoscaling }, { pool, perZone }).autoscaling;
   // A size is only ever set while the autoscaler is off.
   return { steps: inTurn(autoscaling ? [...resize, ...toggle] : [...toggle, ...resize]) };
 }

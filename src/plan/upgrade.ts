@@ -1,12 +1,13 @@
+import { surgeOf } from '../config/settings/nodes.js';
 import { compareVersions, matchesVersion, minorOf } from '../config/version.js';
 import { GketestError } from '../errors.js';
 import type { Cluster, Pool } from '../gcloud/replies.js';
 import type { NodeState } from '../kube/nodes.js';
+import { isAutopilot } from '../model/findings.js';
 import type { UpgradeRequest } from '../model/requests.js';
 import { type Offer, resolveVersion } from './cluster/versions.js';
 import { clusterCommand, counted } from './invocation.js';
-import { poolDifferences } from './pool/differences.js';
-import { surgeOf } from './pool/flags.js';
+import { MAX_SKEW } from './pool/refusals.js';
 import { poolUpdates } from './pool/updates.js';
 import { inTurn, type Observed, type Plan, type PlanContext, type Step, totalOf } from './step.js';
 
@@ -14,11 +15,15 @@ export interface UpgradeState extends Observed {
   nodes: NodeState[] | undefined;
 }
 
-/** How many minors nodes may trail the control plane. */
-const MAX_SKEW = 2;
+/** On Autopilot there are none: GKE upgrades the nodes in its own time. */
+function ownPools(cluster: Cluster): Pool[] {
+  return isAutopilot(cluster) ? [] : cluster.nodePools;
+}
 
-export function selectedPools({ nodePools }: Cluster, { pools, controlPlaneOnly }: UpgradeRequest): Pool[] {
-  return controlPlaneOnly ? [] : nodePools.filter(({ name }) => !pools?.length || pools.includes(name));
+export function selectedPools(cluster: Cluster, { pools, controlPlaneOnly }: UpgradeRequest): Pool[] {
+  return controlPlaneOnly
+    ? []
+    : ownPools(cluster).filter(({ name }) => !pools?.length || pools.includes(name));
 }
 
 /** A pool reports its new version before every node has it, so its oldest node counts too. */
@@ -67,7 +72,7 @@ export function planUpgrade(
   const ahead = path.filter((version) => compareVersions(version, current) >= 0);
   const target = ahead.at(-1) ?? current;
   assertSkew(
-    cluster.nodePools.filter((pool) => !pools.includes(pool)),
+    ownPools(cluster).filter((pool) => !pools.includes(pool)),
     current,
     target,
   );
@@ -88,10 +93,7 @@ export function planUpgrade(
 
   const { surge } = request;
   const surged = surge ? behind(target) : [];
-  const surges = surged.flatMap((pool) => {
-    const differences = poolDifferences({ surge }, pool, undefined);
-    return poolUpdates(context, { surge }, { pool, perZone: undefined }, differences).own;
-  });
+  const surges = surged.flatMap((pool) => poolUpdates(context, { surge }, { pool }).own);
   const extra = totalOf(
     surged.map((pool) => Math.min(surgeOf(surge ?? 1), Math.max(0, ...(sizes.get(pool.name) ?? [])))),
   );

@@ -10,7 +10,6 @@ import { planContext, type Session } from '../model/session.js';
 import { lookFor } from '../observe/find.js';
 import { checkPlan } from '../observe/preflight.js';
 import { sized } from '../observe/sizes.js';
-import { initialVersion } from '../plan/cluster/versions.js';
 import { EMPTY } from '../plan/contents.js';
 import { planCreation } from '../plan/create.js';
 import { planDeploy } from '../plan/deploy.js';
@@ -31,16 +30,14 @@ export class NameTaken extends GketestError {
   }
 }
 
-/** Plans a cluster that does not exist. `offer` is the location's versions, if the config names one. */
+/** Plans a cluster that does not exist. `offer` is the location's versions, if the config needs them. */
 export async function prepareCreation(
   session: Session,
   { config, workloads }: Wish,
   place: Place,
   { run, offer }: { run: string; offer: ServerConfig | undefined },
 ): Promise<Round> {
-  const version =
-    config.version && offer && initialVersion(config.version, offer, place.location, config.channel);
-  const gke = planCreation(planContext(session, place), config, { version, owner: session.owner, run });
+  const gke = planCreation(planContext(session, place), config, { offer, owner: session.owner, run });
   await checkPlan(session, config, gke);
   const replan = async (inner: Session): Promise<Plan> => {
     const { cluster } = await lookFor(inner, place);

@@ -9,9 +9,10 @@ import { assertMayChange, assertStays, commandFor, planContext, type Session } f
 import { readContents } from '../observe/contents.js';
 import { checkPlan } from '../observe/preflight.js';
 import { observeAt } from '../observe/sizes.js';
+import { clusterDifferences } from '../plan/cluster/updates.js';
 import { EMPTY } from '../plan/contents.js';
 import { planDeploy } from '../plan/deploy.js';
-import type { Difference } from '../plan/pool/differences.js';
+import { type Difference, shown } from '../plan/pool/differences.js';
 import type { Observed, Plan } from '../plan/step.js';
 import { differencesOf, planUpdate } from '../plan/update.js';
 import type { Round, Wish } from './round.js';
@@ -110,8 +111,12 @@ export function unapplied(config: Config, cluster: Cluster): Difference[] {
 }
 
 export function assertApplied({ emit }: Session, config: Config, cluster: Cluster): void {
-  for (const { key, setting, from, to } of unapplied(config, cluster)) {
-    const message = `${setting} is ${JSON.stringify(from)} on GKE, not ${JSON.stringify(to)}.`;
+  const own = clusterDifferences(config, cluster).map((difference) => ({
+    ...difference,
+    setting: difference.key,
+  }));
+  for (const { key, setting, from, to } of [...own, ...unapplied(config, cluster)]) {
+    const message = `${setting} is ${JSON.stringify(shown(from))} on GKE, not ${JSON.stringify(shown(to))}.`;
     const hint = 'Run deploy again, with --dry-run to see what is left.';
     // GKE may spell the values of these two in ways that we do not know.
     if (key === 'containerd' || key === 'systemConfig') emit({ type: 'warning', message });

@@ -84,6 +84,20 @@ test.each([
   ['gcloudFlags: [--]', 'is not a flag'],
   ['gcloudFlags: [--logging=SYSTEM,WORKLOAD]', 'quote it: "--logging=SYSTEM,WORKLOAD"'],
   ['gcloudFlags: --tags=a --labels=b=c', 'followed by another flag'],
+  [
+    'tags: a\npools: {db: {gcloudFlags: --tags=b}}',
+    '--tags is already set by gketest, because of the key tags',
+  ],
+  [
+    'workloadIdentity: false\ngcloudFlags: --workload-pool=p.svc.id.goog',
+    'because of the key workloadIdentity',
+  ],
+  ['telemetry: false\ngcloudFlags: --logging=SYSTEM', 'because of the key telemetry'],
+  ['pools: {db: {gcloudFlags: --node-version=1.33}}', 'Use the key pools.db.version'],
+  ['pools: {db: {gcloudFlags: --service-account=a@p.test}}', 'Use the key pools.db.serviceAccount'],
+  ['authorizedNetworks: []', 'write false to let every address in'],
+  ['scopes: cloud-platfrom', 'is not a scope'],
+  ['dualStack: true\ndataplaneV2: false', 'needs Dataplane V2'],
   ['stock: {size: 2}', 'stock.name: is missing'],
   ['stock: {name: e2e}\nwaitFor: none', 'stock: cannot go with waitFor: none'],
   ['stock: {name: e2e}\nclusters: {a: }', 'stock: cannot go with clusters'],
@@ -183,4 +197,16 @@ test('no value that reaches a command line can start a flag or add to a list of 
     expect(await refusal(load('', { sets: [`${path}=${text}`] }))).toContain(`--set: ${path}`);
   });
   await fc.assert(property, SEEDED);
+});
+
+test('flags that have gained a key still work without it', async () => {
+  const gcloudFlags =
+    `--workload-pool=p.svc.id.goog --enable-private-nodes --enable-ip-alias --enable-dataplane-v2
+    --enable-master-authorized-networks --gateway-api=standard --stack-type=ipv4-ipv6 --addons=NodeLocalDNS
+    --logging=NONE --no-enable-managed-prometheus --tags=a --scopes=pubsub`.split(/\s+/);
+  const config = {
+    gcloudFlags,
+    pools: { 'default-pool': {}, db: { tags: ['b'], gcloudFlags: ['--scopes=pubsub'] } },
+  };
+  expect(await load(JSON.stringify(config))).toEqual(config);
 });

@@ -183,6 +183,7 @@ PATH=\${PATH#*:} exec gcloud "$@"
     const config = {
       ...base,
       name: 'old',
+      version: '1.34',
       pools: { db: { containerd: { writableCgroups: { enabled: true } } } },
     };
     const writes = await writesDuring(sandbox, async () => {

@@ -3,7 +3,7 @@ import { effectivePool } from '../../src/config/pool.js';
 import { clusterReply } from '../../src/gcloud/replies.js';
 
 export const NOW = Date.UTC(2027, 0, 5, 12);
-export const VERSION = '1.33.5-gke.1200';
+export const VERSION = '1.34.2-gke.1300';
 export const context = {
   project: 'p',
   track: 'ga',
@@ -75,7 +75,7 @@ function poolOf(config, name, zones) {
       imageType: (pool.imageType ?? 'cos_containerd').toUpperCase(),
       diskType: pool.diskType ?? 'pd-balanced',
       diskSizeGb: pool.diskSizeGb ?? 100,
-      serviceAccount: config.serviceAccount ?? 'default',
+      serviceAccount: pool.serviceAccount ?? 'default',
       spot: pool.spot,
       labels: { 'cloud.google.com/gke-provisioning': 'standard', ...pool.labels },
       metadata: { 'disable-legacy-endpoints': 'true', ...pool.metadata },

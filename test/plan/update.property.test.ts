@@ -24,7 +24,7 @@ const containerd = some({
 });
 const pool = some({
   nodes: fc.integer({ min: 0, max: 5 }),
-  machineType: one('e2-medium', 'n2-standard-8'),
+  machineType: one('n1-standard-2', 'n1-standard-8'),
   imageType: one('cos_containerd'),
   diskType: one('pd-ssd', 'pd-balanced'),
   diskSizeGb: one(50, 100),
@@ -54,7 +54,10 @@ const pool = some({
   accelerator: one({ type: 'nvidia-l4', count: 1 }, { type: 'nvidia-l4', count: 2, driverVersion: 'latest' }),
   surge: one(1, 3, 'all'),
 });
-const pools = fc.tuple(pool, pool).map(([db, web]) => ({ 'default-pool': {}, db, web }));
+const machine = { machineType: 'n1-standard-4' };
+const pools = fc
+  .tuple(pool, pool)
+  .map(([db, web]) => ({ 'default-pool': {}, db: { ...machine, ...db }, web: { ...machine, ...web } }));
 const settings = some({
   version: one('1.32', '1.33', 'latest'),
   channel: one('regular', 'rapid', 'none'),

@@ -7,6 +7,7 @@ const withDb = (db, rest = {}) => ({ ...rest, pools: { 'default-pool': {}, db } 
 const plan = (before, after, permissions = {}, sizes = {}) =>
   planUpdate(context, after, liveOf(before, sizes), permissions);
 const steps = (...args) => plan(...args).steps;
+const poolSteps = (...args) => steps(...args).filter(({ pool }) => pool);
 const refusal = (code, text) => expect.objectContaining({ code, message: expect.stringContaining(text) });
 
 describe('each setting of a pool has its class', () => {
@@ -20,7 +21,7 @@ describe('each setting of a pool has its class', () => {
     ['machineType', 'e2-medium', 'recreates-nodes', '--machine-type=e2-medium'],
     ['diskType', 'pd-ssd', 'recreates-nodes', '--disk-type=pd-ssd'],
     ['diskSizeGb', 50, 'recreates-nodes', '--disk-size=50GB'],
-    ['imageType', 'ubuntu_containerd', 'recreates-nodes', '--cluster-version=1.33.5-gke.1200'],
+    ['imageType', 'ubuntu_containerd', 'recreates-nodes', '--cluster-version=1.34.2-gke.1300'],
     ['imageStreaming', true, 'recreates-nodes', '--enable-image-streaming'],
     [
       'containerd',
@@ -35,6 +36,9 @@ describe('each setting of a pool has its class', () => {
       '--system-config-from-file=',
     ],
     ['metadata', { a: 'b' }, 'new-pool', '--flags-file='],
+    ['tags', ['a'], 'in-place', '--tags=a'],
+    ['scopes', ['pubsub'], 'new-pool', '--scopes=pubsub'],
+    ['serviceAccount', 'a@p.test', 'new-pool', '--service-account=a@p.test'],
     ['spot', true, 'new-pool', '--spot'],
     ['localSsds', { count: 2, mode: 'block' }, 'new-pool', '--local-nvme-ssd-block=count=2'],
     [
@@ -44,7 +48,9 @@ describe('each setting of a pool has its class', () => {
       'type=nvidia-l4,count=1,gpu-driver-version=default',
     ],
   ])('%s', (key, value, kind, flag) => {
-    const planned = steps(withDb({}), withDb({ [key]: value }), { replace: true });
+    const planned = poolSteps(withDb({ machineType: 'n1-standard-4' }), withDb({ [key]: value }), {
+      replace: true,
+    });
     expect(planned.flatMap((step) => step.changes ?? [])).toMatchObject([
       { setting: `pools.db.${key}`, class: kind },
     ]);
@@ -65,7 +71,7 @@ test('a replacement keeps the live size, the limits and the shape that the confi
     surge: 3,
     taints: ['a=b:NoSchedule'],
   });
-  const [remove, create] = steps(before, withDb({ spot: true, nodes: 1 }), { replace: true }, { db: 5 });
+  const [remove, create] = poolSteps(before, withDb({ spot: true, nodes: 1 }), { replace: true }, { db: 5 });
   expect(remove.command).toContain('delete');
   expect(create.command).toEqual(
     expect.arrayContaining([
@@ -82,7 +88,9 @@ test('the last untainted pool is neither replaced nor pruned, unless another com
   const before = withDb({ taints: ['a=b:NoSchedule'] });
   const after = { pools: { ...before.pools, 'default-pool': { spot: true } } };
   expect(() => plan(before, after, { replace: true })).toThrow(refusal('refused', 'last untainted'));
-  const ids = steps(before, { pools: { ...after.pools, spare: {} } }, { replace: true }).map(({ id }) => id);
+  const ids = poolSteps(before, { pools: { ...after.pools, spare: {} } }, { replace: true }).map(
+    ({ id }) => id,
+  );
   expect(ids).toEqual(['create/spare', 'delete/default-pool', 'create/default-pool']);
   const tainted = { pools: { 'default-pool': { taints: ['a=b:NoSchedule'] } } };
   expect(() => plan({ pools: { ...tainted.pools, db: {} } }, tainted, { prune: true })).toThrow(
@@ -91,8 +99,8 @@ test('the last untainted pool is neither replaced nor pruned, unless another com
 });
 
 test('two untainted pools are never gone at the same time', () => {
-  const order = steps(withDb({}), withDb({}, { metadata: { a: 'b' } }), { replace: true });
-  expect(order.map(({ id, after }) => [id, after])).toEqual([
+  const order = poolSteps(withDb({}), withDb({}, { metadata: { a: 'b' } }), { replace: true });
+  expect(order.map(({ id, after }) => [id, after.filter((other) => other !== 'update/labels')])).toEqual([
     ['delete/default-pool', []],
     ['create/default-pool', ['delete/default-pool']],
     ['delete/db', ['create/default-pool']],
@@ -121,7 +129,9 @@ test('turning autoscaling off with a fixed size says how many nodes go', () => {
 test.each([
   [{ network: 'other' }, 'network cannot change'],
   [{ ipRanges: { pods: '/21' } }, 'ipRanges.pods cannot change'],
-  [{ version: '1.34' }, 'older than 1.34'],
+  [{ version: '1.35' }, 'older than 1.35'],
+  [{ autopilot: true }, 'autopilot cannot change'],
+  [{ dataplaneV2: true }, 'dataplaneV2 cannot change'],
 ])('%j is refused on a live cluster', (change, text) => {
   expect(() => plan(withDb({}), withDb({}, change))).toThrow(refusal('refused', text));
 });
@@ -208,4 +218,30 @@ test("a stranger's cluster never gains gketest's labels", () => {
     {},
   ).steps;
   expect(step.command).toContain('--update-labels=theirs=x,a=b');
+});
+
+test('workload identity comes to the cluster before its pools, and leaves it after them', () => {
+  const ids = (workloadIdentity) => {
+    const live = liveOf({ pools: { db: {} } });
+    if (!workloadIdentity) {
+      live.cluster.workloadIdentityConfig = { workloadPool: 'p.svc.id.goog' };
+      live.cluster.nodePools[0].config.workloadMetadataConfig = { mode: 'GKE_METADATA' };
+    }
+    return planUpdate(context, { workloadIdentity, pools: { db: {} } }, live, {}).steps.map(({ id }) => id);
+  };
+  expect(ids(true)).toEqual(['update/workloadIdentity', 'update/db/workloadIdentity']);
+  expect(ids(false)).toEqual(['update/db/workloadIdentity', 'update/workloadIdentity']);
+});
+
+test("a pool's new image and version go in one call, and an older version is only noted", () => {
+  const live = liveOf(withDb({}));
+  live.cluster.nodePools[1].version = '1.33.1-gke.1';
+  const planned = planUpdate(context, withDb({ version: '1.34', imageType: 'ubuntu_containerd' }), live, {});
+  expect(planned.steps.map(({ command }) => command)).toEqual([
+    expect.arrayContaining(['--image-type=ubuntu_containerd', '--cluster-version=1.34.2-gke.1300']),
+  ]);
+  expect(plan(withDb({}), withDb({ version: '1.33' }))).toMatchObject({
+    steps: [],
+    notes: [expect.stringContaining('newer than 1.33')],
+  });
 });

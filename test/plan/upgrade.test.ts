@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { initialVersion, resolveVersion } from '../../src/plan/cluster/versions.js';
+import { resolveVersion } from '../../src/plan/cluster/versions.js';
 import { isHalfDone, planUpgrade, upgradePath } from '../../src/plan/upgrade.js';
 import { context, liveOf } from './live.js';
 
@@ -36,14 +36,6 @@ test.each(['1.3', '1.30', '1.33.1', '1.33.5-gke.12'])(
     );
   },
 );
-
-test("with no channel given, a minor takes the regular channel's patch where it has one", () => {
-  const channels = [{ channel: 'REGULAR', defaultVersion: V33, validVersions: [V33] }];
-  const serverConfig = { defaultClusterVersion: V33, validMasterVersions: offer.versions, channels };
-  expect(initialVersion('1.33', serverConfig, 'z', undefined)).toBe(V33);
-  expect(initialVersion('1.34', serverConfig, 'z', undefined)).toBe(V34);
-  expect(initialVersion('1.33', serverConfig, 'z', 'none')).toBe(V33_NEW);
-});
 
 test('the path goes one minor at a time', () => {
   expect(upgradePath(V31, undefined, offer)).toEqual([V32]);

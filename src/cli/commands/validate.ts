@@ -14,11 +14,13 @@ export function register(program: Command): void {
     ],
     options: [...configOptions(), jsonOption()],
     action: async (session, name) => {
-      const [{ maskSecrets }, { dump }] = await Promise.all([
+      const [{ maskSecrets }, { configWarnings }, { dump }] = await Promise.all([
         import('../../config/mask.js'),
+        import('../../config/warnings.js'),
         import('js-yaml'),
       ]);
       const config = maskSecrets(await readConfig(session, name));
+      for (const message of configWarnings(config)) session.emit({ type: 'warning', message });
       session.result(config, dump(config, { lineWidth: -1, noRefs: true }));
     },
   });

@@ -27,10 +27,16 @@ export function* stockProblems({ stock, waitFor }: Config): Iterable<Problem> {
   yield { path: ['stock'], message: `${cause} Remove one of them.` };
 }
 
+export function* featureProblems({ dualStack, dataplaneV2 }: Config): Iterable<Problem> {
+  if (dualStack && dataplaneV2 === false) {
+    yield { path: ['dualStack'], message: 'needs Dataplane V2. Remove dataplaneV2: false.' };
+  }
+}
+
 export function* streamingProblems(config: Config): Iterable<Problem> {
   for (const name of Object.keys(config.pools)) {
-    const { imageStreaming, imageType } = effectivePool(config, name);
-    const message = imageStreaming && streamingObstacle(imageType, config.version);
+    const { imageStreaming, imageType, version = config.version } = effectivePool(config, name);
+    const message = imageStreaming && streamingObstacle(imageType, version);
     if (message) yield { path: ['pools', name, 'imageType'], message };
   }
 }

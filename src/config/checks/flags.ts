@@ -1,46 +1,18 @@
 import { DEFAULT_POOL } from '../defaults.js';
 import type { Problem } from '../faults.js';
+import { wantedPool } from '../pool.js';
+import { CLUSTER_SETTINGS, clusterSettings } from '../settings/cluster.js';
+import { POOL_SETTINGS } from '../settings/pool.js';
+import { creationFlags, flagName, type Setting, type Table } from '../settings/setting.js';
 import type { Path } from '../tree.js';
 import type { Config } from '../types.js';
 
-const CLUSTER_KEYS = {
-  name: '--cluster',
-  project: '--project',
-  location: '--location --zone --region -z',
-  version: '--cluster-version --node-version',
-  channel: '--release-channel',
-  network: '--network',
-  subnetwork: '--subnetwork',
-  'ipRanges.nodes': '--create-subnetwork',
-  'ipRanges.pods': '--cluster-ipv4-cidr',
-  'ipRanges.services': '--services-ipv4-cidr',
-  serviceAccount: '--service-account',
-  labels: '--labels',
-  autoProvisioning: '--enable-autoprovisioning --max-cpu --max-memory --autoprovisioning-config-file',
-};
-
-/** Keys that both the cluster and a pool have. */
-const SHARED_KEYS = {
-  nodeLocations: '--node-locations --additional-zones',
-  metadata: '--metadata --metadata-from-file',
-  imageStreaming: '--enable-image-streaming --enable-gcfs',
-  containerd: '--containerd-config-from-file',
-};
-
-const POOL_KEYS = {
-  nodes: '--num-nodes',
-  machineType: '--machine-type -m',
-  imageType: '--image-type',
-  diskType: '--disk-type',
-  diskSizeGb: '--disk-size',
-  localSsds: '--local-ssd-count --local-nvme-ssd-block --ephemeral-storage-local-ssd --ephemeral-storage',
-  spot: '--spot',
-  taints: '--node-taints',
-  labels: '--node-labels',
-  autoscaling: '--enable-autoscaling --min-nodes --max-nodes --total-min-nodes --total-max-nodes',
-  systemConfig: '--system-config-from-file',
-  accelerator: '--accelerator',
-  surge: '--max-surge-upgrade --max-unavailable-upgrade',
+/** Keys that say which cluster is meant, and whose it is. */
+const IDENTITY: Table<Config> = {
+  name: { flags: '--cluster' },
+  project: { flags: '--project' },
+  location: { flags: '--location --zone --region -z' },
+  labels: { flags: '--labels' },
 };
 
 const FORBIDDEN = {
@@ -60,39 +32,47 @@ export function* flagProblems(config: Config): Iterable<Problem> {
 
   for (const [holder, flags = []] of lists) {
     for (const flag of flags) {
-      const [name = ''] = flag.split('=');
-      const reason = objectionTo(name.replace(/^--no-/, '--'), holder, config);
-      if (reason) yield { path: [...holder, 'gcloudFlags'], message: `${name} ${reason}.` };
+      const reason = objectionTo(flagName(flag), holder, config);
+      if (reason) yield { path: [...holder, 'gcloudFlags'], message: `${flag.split('=')[0]} ${reason}.` };
     }
   }
 }
 
 function objectionTo(flag: string, holder: Path, config: Config): string | undefined {
-  const find = (table: Record<string, string | false | undefined>, prefix: Path = []): string | undefined => {
-    const found = Object.entries(table).find(([, flags]) => (flags || '').split(' ').includes(flag));
-    return found && [...prefix, found[0]].join('.');
-  };
-  // gketest sets these only for some values of their key. Otherwise they are the user's.
-  const forNow = find({
-    channel: config.channel === 'none' && '--enable-autoupgrade --enable-autorepair',
-    ipRanges: config.ipRanges && '--enable-ip-alias',
-    endpoint: config.endpoint === 'dns' && '--enable-dns-access',
-    autoProvisioning: config.autoProvisioning && '--autoprovisioning-image-type',
-  });
-  if (forNow) return `is already set by gketest, because of the key ${forNow}. Remove the flag`;
-  const key =
-    find(CLUSTER_KEYS) ??
-    find(SHARED_KEYS, holder) ??
-    find(POOL_KEYS, holder.length > 0 ? holder : ['pools', DEFAULT_POOL]);
-  return key ? `is set by gketest. Use the key ${key} instead` : find(FORBIDDEN);
+  const pool = String(holder[1] ?? DEFAULT_POOL);
+  const isOwn = holder.length > 0 && ownerOf(POOL_SETTINGS, flag, false);
+  const key = isOwn ? `pools.${pool}.${isOwn}` : keyForFlag(flag, false);
+  if (key) return `is set by gketest. Use the key ${key} instead`;
+  const forbidden = Object.entries(FORBIDDEN).find(([, flags]) => flags.split(' ').includes(flag));
+  if (forbidden) return forbidden[0];
+  const cause =
+    (holder.length === 0 && senderOf(clusterSettings(config), config, flag)) ||
+    senderOf(POOL_SETTINGS, wantedPool(config, pool), flag);
+  return cause && `is already set by gketest, because of the key ${cause}. Remove the flag`;
 }
 
-/** The key that stands for one of gcloud's flags. */
-export function keyForFlag(flag: string): string | undefined {
-  const [key] = [CLUSTER_KEYS, SHARED_KEYS, POOL_KEYS].flatMap((table) =>
-    Object.entries(table)
-      .filter(([, flags]) => flags.split(' ').includes(flag))
-      .map(([name]) => (table === POOL_KEYS ? `pools.${DEFAULT_POOL}.${name}` : name)),
+/** The key that stands for one of gcloud's flags. Without `raw`, only for a flag that `gcloudFlags` may never hold. */
+export function keyForFlag(flag: string, raw = true): string | undefined {
+  const ofPool = ownerOf(POOL_SETTINGS, flag, raw);
+  return (
+    ownerOf({ ...IDENTITY, ...CLUSTER_SETTINGS }, flag, raw) ?? (ofPool && `pools.${DEFAULT_POOL}.${ofPool}`)
   );
-  return key;
+}
+
+function ownerOf<All>(table: Table<All>, flag: string, raw: boolean): string | undefined {
+  const owns = (setting: Setting<unknown, All>): unknown =>
+    (raw || !setting.raw) && setting.flags?.split(' ').includes(flag);
+  return Object.entries(table).find(([, setting]) => owns(setting))?.[0];
+}
+
+/** The key that is set and stands for this flag, or has gketest send it. */
+function senderOf<All extends object>(table: Table<All>, wanted: All, flag: string): string | undefined {
+  const found = Object.entries(table).find(([key, setting]) => {
+    const sent = creationFlags({ [key]: setting }, wanted).map(flagName);
+    return (
+      wanted[key as keyof All] !== undefined &&
+      (ownerOf({ [key]: setting }, flag, true) || sent.includes(flag))
+    );
+  });
+  return found && (found[1].follows ?? found[0]);
 }

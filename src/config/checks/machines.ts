@@ -16,7 +16,12 @@ export function* hardwareProblems({
   localSsds,
   accelerator,
 }: PoolConfig): Iterable<Problem> {
-  if (localSsds && localSsds.count !== 0 && !hasFixedSsds(machineType)) {
+  if (localSsds?.mode === 'scsi' && localSsds.count !== 0 && hasFixedSsds(machineType)) {
+    yield {
+      path: ['localSsds', 'mode'],
+      message: `${machineType} has only NVMe disks. Write block or ephemeral.`,
+    };
+  } else if (localSsds && localSsds.count !== 0 && !hasFixedSsds(machineType)) {
     if (NO_SSDS.test(machineType)) {
       const example = /^c[34]/.test(machineType) ? 'one that ends in -lssd' : 'n2-standard-8';
       const message = `${machineType} takes no local SSDs. Set a machineType that does, such as ${example}.`;

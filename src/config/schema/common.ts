@@ -3,8 +3,9 @@ import * as z from 'zod';
 import { formatDuration, parseDuration } from '../duration.js';
 import { refuse } from '../faults.js';
 import { isZone } from '../location.js';
+import { SCOPE_ALIASES } from '../scopes.js';
 import { readLocations } from '../spellings.js';
-import { argument, dictionary, formed, list, scalar, section, text } from './shapes.js';
+import { argument, dictionary, distinct, formed, list, scalar, section, text } from './shapes.js';
 
 const RESERVED_METADATA = [
   'cluster-location',
@@ -48,9 +49,22 @@ export const serviceAccount = formed(
   'nodes@my-project.iam.gserviceaccount.com',
 );
 
-export const tags = list(formed(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/, 'a network tag', 'game-server'));
+export const tags = list(
+  formed(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/, 'a network tag', 'game-server'),
+).transform(distinct);
 
-export const scopes = list(formed(/^(https:\/\/[\w./-]+|[a-z][-a-z]*)$/, 'a scope', 'cloud-platform'));
+export const scopes = list(
+  scalar(
+    (scope) => {
+      if (Object.hasOwn(SCOPE_ALIASES, scope) || /^https:\/\/[\w./-]+$/.test(scope)) return scope;
+      return refuse(
+        `${JSON.stringify(scope)} is not a scope.`,
+        "Write its URL, or one of gcloud's aliases, like cloud-platform.",
+      );
+    },
+    { type: 'string', examples: ['cloud-platform', 'gke-default', 'storage-rw'] },
+  ),
+).transform(distinct);
 
 export const metadata = dictionary(checkMetadataKey, z.union([text, section({ file: argument }, ['file'])]));
 

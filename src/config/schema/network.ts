@@ -1,7 +1,8 @@
 // Addresses, and the firewall rules that are made of them.
 import { isIPv4 } from 'node:net';
 import { refuse } from '../faults.js';
-import { list, scalar, section } from './shapes.js';
+import { truthOf } from '../spellings.js';
+import { distinct, list, scalar, section } from './shapes.js';
 
 const PROTOCOL = /^(?:all|icmp|esp|ah|ipip|(?:tcp|udp|sctp)(?::(\d{1,5})(?:-(\d{1,5}))?)?)$/;
 
@@ -24,7 +25,18 @@ function readCidr(written: string, fix = 'Write a CIDR like 203.0.113.0/24, or o
   return refuse(`${range} does not start at the edge of a /${bits}.`, `Write ${exact}, or ${address}/32.`);
 }
 
-export const cidr = scalar(readCidr, { type: 'string', examples: ['203.0.113.0/24'] });
+export const allowList = list(
+  scalar((written) => truthOf(written) !== false && readCidr(written), {
+    type: ['string', 'boolean'],
+    examples: ['203.0.113.0/24', false],
+  }),
+)
+  .refine((all) => all.length > 0, 'is empty. Name a range, or write false to let every address in.')
+  .refine(
+    (all) => all.length < 2 || !all.includes(false),
+    'has false among its ranges. Keep one or the other.',
+  )
+  .transform((all) => !all.includes(false) && (distinct(all) as string[]));
 
 export const ipRange = scalar(
   (written) => {
@@ -66,11 +78,11 @@ export const firewallRule = section(
   {
     allow: list(traffic)
       .refine((all) => all.length > 0, 'is empty. Name a protocol, like tcp:443.')
-      .transform((all) => (all.includes('all') ? ['all'] : [...new Set(all)])),
+      .transform((all) => (all.includes('all') ? ['all'] : distinct(all))),
     // To Compute Engine, a rule with no source is open to everyone.
     from: list(source)
       .refine((all) => all.length > 0, 'is empty. Name a range; 0.0.0.0/0 is everyone.')
-      .transform((all) => [...new Set(all)]),
+      .transform(distinct),
   },
   ['allow', 'from'],
 );

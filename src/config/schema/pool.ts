@@ -1,40 +1,25 @@
+// The shapes of a pool's values. Its keys are in ../settings.
 import * as z from 'zod';
 import { refuse } from '../faults.js';
 import { isLabelKey, isLabelValue, LABEL_RULE } from '../kubernetes-label.js';
-import { numberOf, readGigabytes } from '../spellings.js';
+import { numberOf } from '../spellings.js';
 import { parseTaint } from '../taint.js';
 import type { Autoscaling, LocalSsds } from '../types.js';
 import { normaliseVersion } from '../version.js';
-import { metadata, nodeLocations, scopes, serviceAccount, tags } from './common.js';
-import { containerd } from './containerd.js';
-import { gcloudFlags } from './gcloud-flags.js';
-import {
-  argument,
-  boolean,
-  choice,
-  dictionary,
-  formed,
-  integer,
-  list,
-  orFalse,
-  scalar,
-  section,
-} from './shapes.js';
-import { systemConfig } from './system-config.js';
+import { choice, dictionary, formed, integer, list, scalar, section } from './shapes.js';
 
-const GOOGLE_NAME = /^[a-z][-a-z0-9]{0,62}$/i;
-const MOST_SURGE = 20;
-const nodeCount = integer(0, 65_000);
+export const MOST_SURGE = 20;
+export const nodeCount = integer(0, 65_000);
 const ssdCount = integer(0, 64);
 
-const localSsds = z
+export const localSsds = z
   .union([ssdCount, section({ count: ssdCount, mode: choice(['block', 'ephemeral', 'scsi']) })])
   .transform((given): LocalSsds => {
     const { count, mode = 'block' } = typeof given === 'number' ? { count: given } : given;
     return { count, mode };
   });
 
-const autoscaling = section({
+export const autoscaling = section({
   min: nodeCount,
   max: nodeCount,
   totalMin: nodeCount,
@@ -54,7 +39,7 @@ const autoscaling = section({
   return limits as Autoscaling;
 });
 
-const taints = list(
+export const taints = list(
   scalar((written) => {
     const { key, value, effect } = parseTaint(written);
     return `${key}=${value}:${effect}`;
@@ -64,7 +49,7 @@ const taints = list(
   'has one key twice, and gcloud would keep only the last. Give each taint its own key.',
 );
 
-const nodeLabels = dictionary(
+export const nodeLabels = dictionary(
   checkLabelKey,
   scalar(
     (value) =>
@@ -73,7 +58,7 @@ const nodeLabels = dictionary(
   ),
 );
 
-const allowedPod = z.union([
+export const allowedPod = z.union([
   scalar((key) => {
     const [name, value] = key.split('=');
     if (value !== undefined)
@@ -84,9 +69,9 @@ const allowedPod = z.union([
   nodeLabels.refine((labels) => Object.keys(labels).length > 0, 'would allow every pod. Name a label.'),
 ]);
 
-const accelerator = section(
+export const accelerator = section(
   {
-    type: formed(GOOGLE_NAME, 'an accelerator type', 'nvidia-l4'),
+    type: googleName('an accelerator type', 'nvidia-l4'),
     count: integer(1, 64),
     driverVersion: choice(['default', 'latest', 'disabled']),
     sharing: section({ strategy: choice(['time-sharing', 'mps']), maxClients: integer(2, 48) }, [
@@ -97,7 +82,7 @@ const accelerator = section(
   ['type'],
 ).transform(({ type, count = 1, ...rest }) => ({ type, count, ...rest }));
 
-const surge = scalar(
+export const surge = scalar(
   (value): number | 'all' => {
     if (value.trim().toLowerCase() === 'all') return 'all';
     const nodes = numberOf(value);
@@ -107,7 +92,7 @@ const surge = scalar(
   { anyOf: [{ type: 'integer', minimum: 1, maximum: MOST_SURGE }, { const: 'all' }] },
 );
 
-const version = scalar(
+export const version = scalar(
   (written) => {
     const tidy = normaliseVersion(written);
     return /^\d/.test(tidy)
@@ -117,39 +102,9 @@ const version = scalar(
   { type: ['string', 'number'] },
 );
 
-const keys = {
-  nodes: nodeCount.describe('Nodes per zone. With autoscaling, only the size at creation. Default: 1.'),
-  nodeLocations: nodeLocations.describe("The zones of this pool's nodes."),
-  machineType: formed(GOOGLE_NAME, 'a machine type', 'n2-standard-8').describe('Default: e2-standard-2.'),
-  imageType: formed(/^[a-z]\w{0,62}$/i, 'an image type', 'cos_containerd').describe('The node image.'),
-  diskType: formed(GOOGLE_NAME, 'a disk type', 'pd-ssd').describe('The type of the boot disk.'),
-  diskSizeGb: scalar((size) => readGigabytes(size, 10, 65_536), { type: ['integer', 'string'] }).describe(
-    'The size of the boot disk: 100 or 100GB.',
-  ),
-  localSsds: localSsds.describe('Local SSDs on each node. A bare number means raw NVMe block devices.'),
-  spot: boolean.describe('Use Spot machines.'),
-  taints: taints.describe('Each is key=value:Effect.'),
-  labels: nodeLabels.describe('Kubernetes labels on each node.'),
-  metadata: metadata.describe("Machine metadata, merged over the cluster's."),
-  gcloudFlags: gcloudFlags.describe('Flags added to the gcloud command that creates this pool.'),
-  autoscaling: orFalse(autoscaling, 'Give its limits, like {min: 1, max: 6}.').describe(
-    'min and max per zone, totalMin and totalMax for the pool, or false.',
-  ),
-  imageStreaming: boolean.describe("Overrides the cluster's default."),
-  containerd: containerd.describe("gcloud's containerd file, merged over the cluster's."),
-  systemConfig: systemConfig.describe("gcloud's system config file: kubelet settings and sysctls."),
-  accelerator: accelerator.describe('GPUs on each node.'),
-  bootstrap: argument.describe('A script or folder that runs on each node.'),
-  allowedPods: list(allowedPod).describe('Label sets, or label keys, of the pods that `check` accepts here.'),
-  surge: surge.describe('How many nodes are upgraded at once.'),
-  tags: tags.describe("Network tags, beside the cluster's."),
-  scopes: scopes.describe("OAuth scopes, beside the cluster's."),
-  serviceAccount: serviceAccount.describe("Overrides the cluster's."),
-  version: version.describe("The nodes' version. Default: the control plane's."),
-};
-
-export const POOL_KEYS = Object.keys(keys);
-export const pool = section(keys);
+export function googleName(what: string, example: string): z.ZodType<string> {
+  return formed(/^[a-z][-a-z0-9]{0,62}$/i, what, example);
+}
 
 function checkLabelKey(key: string): void {
   if (isLabelKey(key)) return;

@@ -2,9 +2,9 @@ import type * as z from 'zod';
 import type { Problem } from '../faults.js';
 import { isMap } from '../merge.js';
 import { slipInsteadOfMap } from '../read/syntax.js';
+import { POOL_SETTINGS } from '../settings/pool.js';
 import { byLikeness, likeliest, oneOf } from '../suggest.js';
 import type { Path } from '../tree.js';
-import { POOL_KEYS } from './pool.js';
 
 type Issue = z.core.$ZodIssue;
 
@@ -76,7 +76,7 @@ function wrongShape(expected: string, input: unknown, path: Path): string {
 function unknownKey(path: Path, known: string[]): string {
   const key = String(path.at(-1));
   if (/^[\w-]+[:=]\S/.test(key)) return 'is not a key. Write key: value, with a space after the colon.';
-  if (path.length === 1 && POOL_KEYS.includes(key)) {
+  if (path.length === 1 && POOL_SETTINGS[key]?.key) {
     return 'is a setting of a pool. Move it under pools.default-pool, or under another pool.';
   }
   const spellingsOf = (name: string): string[] => [name, ...(OTHER_NAMES[name] ?? [])];

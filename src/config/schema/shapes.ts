@@ -77,6 +77,10 @@ export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.union([items, item.transform((one) => [one])]);
 }
 
+export function distinct<T>(items: T[]): T[] {
+  return [...new Set(items)];
+}
+
 /** A map of known keys, all optional unless `required` names them. */
 export function section<S extends Shape, Required extends keyof S & string = never>(
   shape: S,

@@ -1,60 +1,56 @@
 // The steps that make, change and delete the cluster itself.
 import { DEFAULT_POOL } from '../../config/defaults.js';
-import { effectivePool } from '../../config/pool.js';
-import type { Channel, Config } from '../../config/types.js';
-import { clusterCommand, type Flag, fileFlag, pairs, valueFlag } from '../invocation.js';
+import { wantedPool } from '../../config/pool.js';
+import { clusterSettings } from '../../config/settings/cluster.js';
+import { creationFlags, type Flag, pairs } from '../../config/settings/setting.js';
+import type { Config } from '../../config/types.js';
+import { clusterCommand } from '../invocation.js';
 import { shown } from '../pool/differences.js';
-import { initialSize, machineFlags } from '../pool/flags.js';
-import { describeSize } from '../pool/steps.js';
+import { describeSize, initialSize, poolFlags } from '../pool/steps.js';
 import type { GkeStep, PlanContext } from '../step.js';
 
-export interface NewCluster {
-  /** Resolved; nothing leaves it to GKE. */
-  version: string | undefined;
-  labels: Record<string, string | undefined>;
-  zones: number;
-}
-
+/** The config's version is resolved, or left to GKE. */
 export function createClusterStep(
   context: PlanContext,
   config: Config,
-  { version, labels, zones }: NewCluster,
+  { labels, zones }: { labels: Record<string, string | undefined>; zones: number },
 ): GkeStep {
-  const pool = effectivePool(config, DEFAULT_POOL);
+  const { version, autopilot } = config;
+  const own = creationFlags(clusterSettings(config), { ...config, project: context.project });
+  // These three flags are the cluster's here. The first pool takes what they set.
+  const pool = {
+    ...wantedPool(config, DEFAULT_POOL),
+    nodeLocations: undefined,
+    imageStreaming: undefined,
+    containerd: undefined,
+  };
   // gcloud refuses an empty first pool.
-  const size = Math.max(1, initialSize(pool, zones));
-  const { nodes, pods, services } = config.ipRanges ?? {};
+  const nodes = Math.max(1, initialSize(pool, zones));
+  const flags = autopilot
+    ? own.filter((flag) => flag !== '--enable-ip-alias')
+    : [...own, ...poolFlags(DEFAULT_POOL, { ...pool, nodes }, { zones, version })];
+  const details = [version, autopilot ? 'Autopilot' : describeSize(nodes, zones)].filter(Boolean);
   return {
     id: 'create',
-    description: `Create cluster ${context.name} in ${context.location} (${version ? `${version}, ` : ''}${describeSize(size, zones)})`,
-    ...clusterCommand(context, 'create', [
+    description: `Create cluster ${context.name} in ${context.location} (${details.join(', ')})`,
+    ...clusterCommand(context, autopilot ? 'create-auto' : 'create', [
       `--labels=${pairs(labels)}`,
-      ...valueFlag('cluster-version', version),
-      ...(config.channel ? [channelFlag(config.channel)] : []),
-      ...valueFlag('node-locations', config.nodeLocations?.join(',')),
-      ...valueFlag('network', config.network),
-      ...subnetFlags(config),
-      ...(nodes || pods || services ? ['--enable-ip-alias'] : []),
-      ...valueFlag('cluster-ipv4-cidr', pods),
-      ...valueFlag('services-ipv4-cidr', services),
-      ...(config.endpoint === 'dns' ? ['--enable-dns-access'] : []),
-      // These two set the cluster's defaults, which the first pool then takes.
-      ...(config.imageStreaming ? ['--enable-image-streaming'] : []),
-      ...fileFlag('containerd-config-from-file', config.containerd),
-      ...(config.autoProvisioning ? autoProvisioningFlags(config) : []),
-      `--num-nodes=${size}`,
-      ...machineFlags(pool, config.serviceAccount, config.channel),
+      ...flags,
       ...(config.gcloudFlags ?? []),
     ]),
     operationTypes: ['CREATE_CLUSTER'],
-    sizeAfter: size,
+    ...(!autopilot && { sizeAfter: nodes }),
   };
 }
 
-/** gcloud takes either a subnet that exists or one to make, which may have a name. */
-function subnetFlags({ subnetwork, ipRanges }: Config): string[] {
-  if (!ipRanges?.nodes) return valueFlag('subnetwork', subnetwork);
-  return [`--create-subnetwork=${pairs({ name: subnetwork, range: ipRanges.nodes })}`];
+/** The changes that a create request cannot hold. */
+export function clusterFollowUps(context: PlanContext, config: Config): GkeStep[] {
+  return Object.entries(clusterSettings(config)).flatMap(([key, { afterCreate }]) => {
+    const flags = afterCreate?.(config[key as keyof Config]) ?? [];
+    return flags.length > 0
+      ? clusterUpdateStep(context, key, `Change ${key} of cluster ${context.name}`, flags)
+      : [];
+  });
 }
 
 export function deleteClusterStep(context: PlanContext): GkeStep {
@@ -71,13 +67,13 @@ export function clusterUpdateStep(
   id: string,
   description: string,
   flags: Flag[],
-  changes: { setting: string; from: unknown; to: unknown }[],
+  changes?: { setting: string; from: unknown; to: unknown }[],
 ): GkeStep {
   return {
     id: `update/${id}`,
     description,
     ...clusterCommand(context, 'update', flags),
-    changes: changes.map(({ setting, from, to }) => ({
+    changes: changes?.map(({ setting, from, to }) => ({
       setting,
       class: 'in-place',
       from: shown(from),
@@ -85,20 +81,4 @@ export function clusterUpdateStep(
     })),
     operationTypes: ['UPDATE_CLUSTER', 'SET_LABELS', 'SET_MAINTENANCE_POLICY'],
   };
-}
-
-export function channelFlag(channel: Channel): string {
-  return `--release-channel=${channel === 'none' ? 'None' : channel}`;
-}
-
-export function autoProvisioningFlags({ autoProvisioning, serviceAccount }: Config): string[] {
-  if (!autoProvisioning) return ['--no-enable-autoprovisioning'];
-  return [
-    '--enable-autoprovisioning',
-    `--max-cpu=${autoProvisioning.maxCpu}`,
-    `--max-memory=${autoProvisioning.maxMemoryGb}`,
-    // The one image on which the cluster's streaming default works.
-    '--autoprovisioning-image-type=cos_containerd',
-    ...valueFlag('autoprovisioning-service-account', serviceAccount),
-  ];
 }

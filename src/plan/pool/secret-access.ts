@@ -1,5 +1,6 @@
 import { DEFAULT_POOL } from '../../config/defaults.js';
 import { effectivePool } from '../../config/pool.js';
+import { scopeUrls } from '../../config/scopes.js';
 import type { Config } from '../../config/types.js';
 import type { Cluster } from '../../gcloud/replies.js';
 
@@ -11,16 +12,21 @@ const SECRET_REFERENCE = /"(secretURI|gcpSecretManagerSecretUri)":/;
  */
 export function secretAccessNotes(config: Config, cluster?: Cluster): string[] {
   const lacking = Object.keys(config.pools).filter((name) => {
-    const { containerd, gcloudFlags = [] } = effectivePool(config, name);
+    const {
+      containerd,
+      gcloudFlags = [],
+      serviceAccount,
+      scopes = ['gke-default'],
+    } = effectivePool(config, name);
     if (!SECRET_REFERENCE.test(JSON.stringify(containerd ?? {}))) return false;
     const live = cluster?.nodePools.find((pool) => pool.name === name);
-    if (!live && config.serviceAccount) return false;
     const flags = [...gcloudFlags, ...(name === DEFAULT_POOL && !cluster ? (config.gcloudFlags ?? []) : [])];
-    return !(live ? (live.config.oauthScopes ?? []) : flags).some((word) => word.includes('cloud-platform'));
+    const asked = [...flags, ...scopeUrls(scopes, serviceAccount)];
+    return !(live ? (live.config.oauthScopes ?? []) : asked).some((word) => word.includes('cloud-platform'));
   });
   if (lacking.length === 0) return [];
   return [
     `The containerd settings of ${lacking.join(', ')} name secrets, which nodes can read only with the cloud-platform scope. ` +
-      'A pool gets it when it is created with `serviceAccount`, or with --scopes=cloud-platform in its `gcloudFlags`.',
+      'A pool gets it when it is created with `serviceAccount`, or with `scopes: [cloud-platform]`.',
   ];
 }

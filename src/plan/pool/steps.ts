@@ -1,35 +1,55 @@
 // The steps that make, size and remove pools.
+import { DEFAULTS } from '../../config/defaults.js';
+import { POOL_SETTINGS, type WantedPool } from '../../config/settings/pool.js';
+import { creationFlags, type Flag } from '../../config/settings/setting.js';
 import type { Autoscaling } from '../../config/types.js';
-import type { Pool } from '../../gcloud/replies.js';
+import type { Cluster, Pool } from '../../gcloud/replies.js';
 import type { Change } from '../../model/reports.js';
-import { clusterCommand, counted, fileFlag, poolCommand, switchFlag, valueFlag } from '../invocation.js';
+import { clusterCommand, counted, poolCommand } from '../invocation.js';
 import { type GkeStep, type PlanContext, totalOf } from '../step.js';
-import type { WantedPool } from './differences.js';
-import { autoscalingFlags, initialSize, machineFlags } from './flags.js';
-import { autoscalingOf, describeLimits } from './live.js';
+import { describeLimits } from './live.js';
+import { assertPossible, nodeVersion } from './refusals.js';
+
+/** What a new pool takes from its cluster. */
+export interface Home {
+  zones: number;
+  /** The control plane's, if it is known. */
+  version: string | undefined;
+}
+
+export function homeOf({ locations, currentMasterVersion }: Cluster): Home {
+  return { zones: locations.length, version: currentMasterVersion };
+}
+
+/** The size per zone of a new pool. Left to us, it lies within the limits: the autoscaler does not grow a pool to its minimum. */
+export function initialSize({ nodes, autoscaling }: WantedPool, zones: number): number {
+  if (nodes !== undefined || !autoscaling) return nodes ?? DEFAULTS.nodes;
+  const [min, max] =
+    'min' in autoscaling
+      ? [autoscaling.min, autoscaling.max]
+      : [Math.ceil(autoscaling.totalMin / zones), Math.floor(autoscaling.totalMax / zones)];
+  return Math.max(min, Math.min(DEFAULTS.nodes, max));
+}
+
+/** The flags that `clusters create` and `node-pools create` share. */
+export function poolFlags(name: string, wanted: WantedPool, home: Home): Flag[] {
+  const version = nodeVersion(name, wanted.version, home.version);
+  const pool = { ...wanted, machineType: wanted.machineType ?? DEFAULTS.machineType, version };
+  assertPossible(name, pool, version ?? home.version);
+  return [...creationFlags(POOL_SETTINGS, pool), ...(wanted.gcloudFlags ?? [])];
+}
 
 export function describeSize(perZone: number, zones: number): string {
   return zones === 1 ? counted(perZone, 'node') : `${perZone} × ${zones} zones = ${perZone * zones} nodes`;
 }
 
-export function createPoolStep(
-  context: PlanContext,
-  name: string,
-  wanted: WantedPool,
-  clusterZones: number,
-): GkeStep {
-  const zones = wanted.nodeLocations?.length ?? clusterZones;
+export function createPoolStep(context: PlanContext, name: string, wanted: WantedPool, home: Home): GkeStep {
+  const zones = wanted.nodeLocations?.length ?? home.zones;
   const size = initialSize(wanted, zones);
   return {
     id: `create/${name}`,
     description: `Create pool ${name} (${describeSize(size, zones)})`,
-    ...poolCommand(context, 'create', name, [
-      `--num-nodes=${size}`,
-      ...valueFlag('node-locations', wanted.nodeLocations?.join(',')),
-      ...switchFlag('enable-image-streaming', wanted.imageStreaming),
-      ...fileFlag('containerd-config-from-file', wanted.containerd),
-      ...machineFlags(wanted, wanted.serviceAccount, wanted.channel),
-    ]),
+    ...poolCommand(context, 'create', name, poolFlags(name, { ...wanted, nodes: size }, home)),
     pool: name,
     operationTypes: ['CREATE_NODE_POOL'],
     sizeAfter: size,
@@ -66,13 +86,12 @@ export function resizeStep(
   };
 }
 
-export function autoscalingStep(context: PlanContext, pool: Pool, limits: Autoscaling | false): GkeStep {
-  // gcloud sends the pool's present limits along, and GKE refuses both kinds together.
-  const before = autoscalingOf(pool);
-  const switches = limits && before && 'min' in limits !== 'min' in before;
-  const prefix = before && 'min' in before ? '--' : '--total-';
-  const cleared = switches ? [`${prefix}min-nodes=0`, `${prefix}max-nodes=0`] : [];
-  const flags = limits ? [...autoscalingFlags(limits), ...cleared] : ['--no-enable-autoscaling'];
+export function autoscalingStep(
+  context: PlanContext,
+  pool: Pool,
+  limits: Autoscaling | false,
+  flags: Flag[],
+): GkeStep {
   return {
     id: `autoscaling/${pool.name}`,
     description: limits

@@ -1,17 +1,10 @@
+import type { WantedPool } from '../../config/settings/pool.js';
 import type { Pool } from '../../gcloud/replies.js';
-import {
-  clusterCommand,
-  type Flag,
-  fileFlag,
-  pairs,
-  poolCommand,
-  switchFlag,
-  valueFlag,
-} from '../invocation.js';
+import { clusterCommand, poolCommand } from '../invocation.js';
 import { type GkeStep, type PlanContext, totalOf } from '../step.js';
-import type { Difference, WantedPool } from './differences.js';
-import { acceleratorFlag, diskFlags, managementFlags, surgeFlags } from './flags.js';
-import { userLabelsOf } from './live.js';
+import { type Difference, poolDifferences } from './differences.js';
+import { livePool } from './live.js';
+import { assertPossible, nodeVersion } from './refusals.js';
 import { autoscalingStep, resizeStep, withChanges } from './steps.js';
 
 export interface PoolUpdates {
@@ -20,64 +13,70 @@ export interface PoolUpdates {
   own: GkeStep[];
 }
 
-/** The steps that change a pool in place. gcloud takes one kind of change per call. */
-export function poolUpdates(
-  context: PlanContext,
-  wanted: WantedPool,
-  { pool, perZone }: { pool: Pool; perZone: number[] | undefined },
-  differences: Difference[],
-): PoolUpdates {
-  const stepFor = (keys: string[], make: (changed: string) => GkeStep): GkeStep[] => {
-    const changes = differences.filter(({ key }) => keys.includes(key));
-    return changes.length > 0 ? [withChanges(make(changes.map(({ key }) => key).join(', ')), changes)] : [];
+export interface PoolState {
+  pool: Pool;
+  perZone?: number[] | undefined;
+  controlPlane?: string | undefined;
+}
+
+/** gcloud takes one kind of change per call. These keys go in the call of another. */
+const SHARED_CALLS: Record<string, string> = {
+  diskType: 'machineType',
+  diskSizeGb: 'machineType',
+  version: 'imageType',
+};
+
+/** The steps that change a pool in place. */
+export function poolUpdates(context: PlanContext, wanted: WantedPool, state: PoolState): PoolUpdates {
+  const { pool, perZone, controlPlane } = state;
+  const differences = poolDifferences(wanted, pool, perZone).filter((each) => each.class !== 'new-pool');
+  const changed = differences.map(({ key }) => key);
+  const version = changed.includes('version')
+    ? nodeVersion(pool.name, wanted.version, controlPlane)
+    : pool.version;
+  const after = {
+    ...livePool(pool),
+    ...Object.fromEntries(Object.entries(wanted).filter(([key]) => changed.includes(key))),
   };
-  const updateBy = (
-    keys: string[],
-    invocation: () => Pick<GkeStep, 'kind' | 'place' | 'command'>,
-  ): GkeStep[] =>
-    stepFor(keys, (changed) => ({
-      id: `update/${pool.name}/${keys[0]}`,
-      description: `Change ${changed} of pool ${pool.name}`,
-      ...invocation(),
+  assertPossible(pool.name, after, version, changed);
+
+  const calls = new Map<string, Difference[]>();
+  for (const difference of differences.toSorted((a, b) => turnOf(a, perZone) - turnOf(b, perZone))) {
+    const call = SHARED_CALLS[difference.key] ?? difference.key;
+    calls.set(call, [...(calls.get(call) ?? []), difference]);
+  }
+  const stepFor = (call: string, changes: Difference[]): GkeStep => {
+    const flags = changes.flatMap((change) => (change.key === 'version' ? [] : change.flags));
+    if (call === 'nodes') return resizeStep(context, pool, wanted.nodes ?? 0, perZone);
+    if (call === 'autoscaling') return autoscalingStep(context, pool, wanted.autoscaling ?? false, flags);
+    return {
+      id: `update/${pool.name}/${call}`,
+      description: `Change ${changes.map(({ key }) => key).join(', ')} of pool ${pool.name}`,
+      // Without a version, the pool would be upgraded to the control plane's.
+      ...(call === 'imageType'
+        ? clusterCommand(context, 'upgrade', [
+            `--node-pool=${pool.name}`,
+            ...flags,
+            `--cluster-version=${version}`,
+          ])
+        : poolCommand(context, 'update', pool.name, flags)),
       pool: pool.name,
       operationTypes: ['UPGRADE_NODES', 'UPDATE_CLUSTER'],
       nodes: totalOf(perZone),
-    }));
-  const update = (keys: string[], flags: Flag[]): GkeStep[] =>
-    updateBy(keys, () => poolCommand(context, 'update', pool.name, flags));
-
-  const streaming = update(['imageStreaming'], switchFlag('enable-image-streaming', wanted.imageStreaming));
-  // Without its version, the pool would be upgraded to the control plane's as well.
-  const imageFlags = [
-    `--node-pool=${pool.name}`,
-    `--image-type=${wanted.imageType}`,
-    `--cluster-version=${pool.version}`,
-  ];
-  const image = updateBy(['imageType'], () => clusterCommand(context, 'upgrade', imageFlags));
-  const { nodes = 0 } = wanted;
-  const resize = stepFor(['nodes'], () => resizeStep(context, pool, nodes, perZone));
-  const shrinks = perZone?.some((size) => size > nodes);
-  return {
-    autoscaling: stepFor(['autoscaling'], () => autoscalingStep(context, pool, wanted.autoscaling ?? false)),
-    own: [
-      // Nodes that go are not worth recreating first, and those that come are made with the new settings.
-      ...(shrinks ? resize : []),
-      ...update(['surge'], surgeFlags(wanted.surge ?? 1)),
-      ...update(['autoUpgrade'], managementFlags(wanted.channel !== 'none')),
-      // Both flags replace what is there.
-      ...update(['labels'], [`--node-labels=${pairs({ ...userLabelsOf(pool), ...wanted.labels })}`]),
-      ...update(['taints'], [`--node-taints=${wanted.taints?.join(',')}`]),
-      // Streaming must never meet an image that lacks it.
-      ...(wanted.imageStreaming ? [...image, ...streaming] : [...streaming, ...image]),
-      ...update(
-        ['machineType', 'diskType', 'diskSizeGb'],
-        [...valueFlag('machine-type', wanted.machineType), ...diskFlags(wanted)],
-      ),
-      ...update(['containerd'], fileFlag('containerd-config-from-file', wanted.containerd)),
-      ...update(['systemConfig'], fileFlag('system-config-from-file', wanted.systemConfig)),
-      ...update(['accelerator'], wanted.accelerator ? [acceleratorFlag(wanted.accelerator)] : []),
-      ...update(['nodeLocations'], valueFlag('node-locations', wanted.nodeLocations?.join(','))),
-      ...(shrinks ? [] : resize),
-    ],
+    };
   };
+  const updates: PoolUpdates = { autoscaling: [], own: [] };
+  for (const [call, changes] of calls) {
+    updates[call === 'autoscaling' ? call : 'own'].push(withChanges(stepFor(call, changes), changes));
+  }
+  return updates;
+}
+
+function turnOf({ key, class: how, to }: Difference, perZone: number[] = []): number {
+  // Nodes that go are not worth recreating first, and those that come are made with the new settings.
+  if (key === 'nodes') return perZone.some((size) => size > Number(to)) ? 0 : 6;
+  if (key === 'nodeLocations') return 5;
+  // Streaming must never meet an image that lacks it.
+  if (key === 'imageStreaming') return to ? 4 : 2;
+  return how === 'in-place' ? 1 : 3;
 }

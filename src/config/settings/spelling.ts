@@ -1,5 +1,5 @@
 // gcloud's containerd and system config files say the same as GKE's replies, in other spellings.
-import { isMap } from '../../config/merge.js';
+import { isMap } from '../merge.js';
 
 const API_NAMES: Record<string, string> = {
   linuxconfig: 'linuxnodeconfig',
