@@ -47,7 +47,6 @@ export async function run(
     if (!deployed) return;
     const env = {
       ...session.site.env,
-      GKETEST_LOCATION: undefined,
       ...jobVariables(session.site.env, deployed.info),
     };
     const outcome = await job

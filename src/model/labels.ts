@@ -28,9 +28,15 @@ export function runOf(cluster: Cluster): string | undefined {
   return cluster.resourceLabels[LABEL.run];
 }
 
-/** The members of a group have the call's id and their own name, so that no two clusters share a label. */
+/** The id of the call that made a cluster. A group's members add their own name to it, so that no two share a label. */
+export function callOf(cluster: Cluster): string | undefined {
+  const suffix = `-${cluster.resourceLabels[LABEL.member]}`;
+  const run = runOf(cluster);
+  return run?.endsWith(suffix) ? run.slice(0, -suffix.length) : run;
+}
+
 export function madeBy(cluster: Cluster, run: string): boolean {
-  return [run, `${run}-${cluster.resourceLabels[LABEL.member]}`].includes(runOf(cluster) ?? '');
+  return callOf(cluster) === run || runOf(cluster) === run;
 }
 
 /** A later cluster may have the same name and location. */
@@ -47,7 +53,11 @@ export function expiryOf({ resourceLabels: labels }: Cluster): Expiry | undefine
 }
 
 export function expiryAfter(ttl: string, now: number): Expiry {
-  return ttl === 'never' ? ttl : Math.ceil((now + parseDuration(ttl)) / 1000);
+  return ttl === 'never' ? ttl : expiryAt(now + parseDuration(ttl));
+}
+
+export function expiryAt(ms: number): number {
+  return Math.ceil(ms / 1000);
 }
 
 /** How later commands, which may have no config, reach a cluster and what they wait for. */

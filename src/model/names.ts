@@ -1,7 +1,7 @@
 // The one rule that turns a name and locations into clusters.
 import { GketestError } from '../errors.js';
 import type { Cluster } from '../gcloud/replies.js';
-import { isGketests, LABEL, madeBy, runOf } from './labels.js';
+import { callOf, isGketests, LABEL, madeBy, runOf } from './labels.js';
 
 /** What a command is about. */
 export interface Target {
@@ -51,11 +51,16 @@ export function matchName(clusters: Cluster[], { name, locations = [], runId }: 
   const [meaning, found] = first;
   const bounded = locations.length > 0;
   if (meaning !== 'a group') return { clusters: oneCall(name, found.filter(inBounds), bounded) };
-  // A group spans locations, so the bounds only choose between members of one name.
-  const members = [...new Set(found.map((cluster) => cluster.name))].sort().flatMap((member) => {
-    const namesakes = found.filter((cluster) => cluster.name === member);
-    return oneCall(member, namesakes.some(inBounds) ? namesakes.filter(inBounds) : namesakes, bounded);
-  });
+  // A group spans locations, so the bounds take in whatever was made together with a member inside them.
+  const calls = new Set(found.filter(inBounds).map(callOf));
+  const ours = found.filter((cluster) => calls.has(callOf(cluster)));
+  const members = [...new Set(ours.map((cluster) => cluster.name))].sort().flatMap((member) =>
+    oneCall(
+      member,
+      ours.filter((cluster) => cluster.name === member),
+      bounded,
+    ),
+  );
   return { clusters: members, group: true };
 }
 

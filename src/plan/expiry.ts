@@ -3,7 +3,7 @@ import { DEFAULTS } from '../config/defaults.js';
 import { parseDuration } from '../config/duration.js';
 import { pairs } from '../config/settings/setting.js';
 import type { Cluster } from '../gcloud/replies.js';
-import { type Expiry, expiryAfter, expiryOf, LABEL } from '../model/labels.js';
+import { type Expiry, expiryAfter, expiryAt, expiryOf, LABEL } from '../model/labels.js';
 import { clusterUpdateStep } from './cluster/steps.js';
 import type { GkeStep, PlanContext, Step } from './step.js';
 
@@ -26,7 +26,7 @@ export function renewedExpiry(
   // Without a `ttl`, a cluster that was given a shorter life than the default is renewed by that much.
   const grantedMs = live * 1000 - Date.parse(cluster.createTime ?? '');
   const lifeMs = !ttl && grantedMs > 0 ? Math.min(grantedMs, ttlMs) : ttlMs;
-  return live * 1000 - now < lifeMs / 2 ? Math.ceil((now + lifeMs) / 1000) : live;
+  return live * 1000 - now < lifeMs / 2 ? expiryAt(now + lifeMs) : live;
 }
 
 /** Sets labels, and removes those given as undefined. */

@@ -40,5 +40,7 @@ export function currentNames() {
     ...Object.keys(library).map((name) => `export.${name}`),
     ...memberNames(library.GkeCluster, 'GkeCluster.'),
     ...memberNames(library.GkeCluster.prototype, 'GkeCluster#'),
+    ...memberNames(library.GkeGroup, 'GkeGroup.'),
+    ...memberNames(library.GkeGroup.prototype, 'GkeGroup#'),
   ];
 }
