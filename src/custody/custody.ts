@@ -4,6 +4,7 @@ import { saveLogs } from '../commands/logs.js';
 import { GketestError, messageOf, toGketestError } from '../errors.js';
 import type { Fates } from '../execute/runner.js';
 import { type Place, placeKey } from '../gcloud/clusters.js';
+import { isGcloudError } from '../gcloud/gcloud-error.js';
 import { commandFor, type Session } from '../model/session.js';
 import { AttemptTimeout } from '../plan/itinerary.js';
 import { abortable, poll, sleep, withScope } from '../process/wait.js';
@@ -116,7 +117,9 @@ export class Custody {
 
   /** Keeps the clusters and saves diagnostics, as far as that was asked for. */
   async afterFailure(error?: GketestError): Promise<void> {
-    const { keepOnFailure, artifacts } = this.#settings;
+    const { artifacts, guarded } = this.#settings;
+    // A token source that is away says nothing against the cluster, and the same deploy finishes it.
+    const keepOnFailure = this.#settings.keepOnFailure || (!guarded && isGcloudError(error, 'token-away'));
     const session = this.#session;
     session.signal.throwIfAborted();
     const holdings = [...this.#held.values()];
@@ -189,7 +192,12 @@ export class Custody {
 
   async #rollBack(session: Session, holding: Holding, cause: GketestError): Promise<Leak> {
     const leak = await rollBack(session, holding, cause);
-    if (!leak && !session.signal.aborted) await this.letGo(holding.place);
+    const { place, run } = holding;
+    if (session.signal.aborted) return leak;
+    if (!leak) await this.letGo(place);
+    // The background process keeps looking for a cluster whose create request had no clear answer.
+    else if (run && ['sent', 'refused'].includes(creationOf(holding)))
+      await this.#reaper.claim({ place, run, inFlight: true });
     return leak;
   }
 

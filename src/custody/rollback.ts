@@ -5,13 +5,13 @@ import { execute, mayHaveHappened } from '../execute/execute.js';
 import type { Fates, Stage } from '../execute/runner.js';
 import type { Place } from '../gcloud/clusters.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
+import { runOf } from '../model/labels.js';
 import { commandFor, planContext, type Session } from '../model/session.js';
-import { lookFor } from '../observe/find.js';
+import { candidates, lookFor } from '../observe/find.js';
 import { waitOutOperations } from '../observe/idle.js';
 import { deletePoolStep } from '../plan/pool/steps.js';
 import type { GkeStep, Plan } from '../plan/step.js';
 import { shellLine } from '../process/quote.js';
-import { describeHandover, handOver } from './claims.js';
 
 /** A cluster that a call works on. */
 export interface Holding {
@@ -41,18 +41,26 @@ export async function rollBack(
   try {
     const { status } = await destroyOwn(session, place, run);
     if (status !== 'absent' || stage !== 'sent') return undefined;
-    const taker = describeHandover(await handOver(session, { place, run, inFlight: true }));
-    const message = `GKE may yet create cluster ${place.name} in ${place.location}. If it does, ${taker} deletes it.`;
+    const message = `GKE gave no answer, and may yet create cluster ${place.name} in ${place.location}.`;
     return new GketestError('leaked', message, { hint: commandFor(session, 'destroy', place) });
   } catch (error) {
-    return stage === 'refused' && provesRefusal(cause) ? undefined : toGketestError(error);
+    return stage === 'refused' && (await wasNeverMade(session, holding, cause))
+      ? undefined
+      : toGketestError(error);
   }
 }
 
-/** What refused the create, such as a missing login, refuses the look too. But gcloud also reads once GKE has accepted. */
-function provesRefusal(error: GketestError): boolean {
-  if (isGcloudError(error, 'denied')) return !/container\.(clusters|operations)\.get/.test(error.text);
-  return !isGcloudError(error, 'other', 'token-away', 'absent');
+/** gcloud reads the cluster once GKE has accepted it, so a failed create may have made one all the same. */
+async function wasNeverMade(
+  session: Session,
+  { place, run }: Holding,
+  cause: GketestError,
+): Promise<boolean> {
+  return candidates(session, { name: place.name }).then(
+    (clusters) => !clusters.some((cluster) => cluster.location === place.location && runOf(cluster) === run),
+    // What refuses every call, such as a missing login or a wrong project, has refused the create too.
+    () => !isGcloudError(cause, 'other', 'token-away', 'absent'),
+  );
 }
 
 /** A failed creation may leave part of a pool, whose machines are billed. */

@@ -59,7 +59,7 @@ export async function waitForNodes(
       readAt = Date.now();
     }
     try {
-      findings.nodes = await listNodes(kube, signal);
+      findings.nodes = await listNodes(kube, signal, { once: true });
     } catch (error) {
       if (!(error instanceof KubeError) || !['unreachable', 'transient'].includes(error.kind)) throw error;
       return `the Kubernetes API does not answer: ${error.reason}`;

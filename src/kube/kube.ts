@@ -15,6 +15,8 @@ import { waitForGoodProbes } from './stability.js';
 export interface OwnCallOptions extends Pick<RunOptions, 'signal' | 'input' | 'secrets' | 'timeoutMs'> {
   /** The call is safe to repeat, so it is retried after any passing fault. */
   retry?: boolean | undefined;
+  /** No retry at all: the caller polls, or can do without an answer. */
+  once?: boolean | undefined;
 }
 
 export interface UserCallOptions extends Pick<RunOptions, 'signal' | 'input' | 'passthrough'> {
@@ -136,7 +138,10 @@ export class Kube {
 
   async #ownCall(program: Program, args: string[], options: OwnCallOptions): Promise<string> {
     const policy = { repeatable: options.retry ?? false, signal: options.signal };
-    const result = await retryOwnCall(this.#site, policy, () => this.#attempt(program, args, options));
+    const attempt = (): Promise<RunResult> => this.#attempt(program, args, options);
+    const result = await (options.once
+      ? withRenewal(this.#site, options.signal, attempt)
+      : retryOwnCall(this.#site, policy, attempt));
     if (result.exitCode !== 0) throw this.errorOf(result);
     return result.stdout;
   }

@@ -26,9 +26,9 @@ const NOT_READY_TAINTS = ['node.kubernetes.io/not-ready', 'node.kubernetes.io/un
 export async function listNodes(
   kube: Kube,
   signal: AbortSignal | undefined,
-  { retry }: { retry?: boolean | undefined } = {},
+  { once }: { once?: boolean | undefined } = {},
 ): Promise<NodeState[]> {
-  const { items } = await kube.get<{ items: ApiNode[] | null }>('/api/v1/nodes', { signal, retry });
+  const { items } = await kube.get<{ items: ApiNode[] | null }>('/api/v1/nodes', { signal, once });
   return (items ?? []).map(({ metadata, spec, status }) => ({
     name: metadata.name,
     uid: metadata.uid,

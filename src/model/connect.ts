@@ -79,6 +79,6 @@ export async function peekAtNodes(session: Session, cluster: Cluster): Promise<N
   const kube = await connectIfPossible(session, cluster);
   if (!kube) return undefined;
   const deadline = { timeoutMs: PEEK_MS, signal: session.signal, waitingFor: (): string => 'the nodes' };
-  const nodes = withDeadline(deadline, (signal) => listNodes(kube, signal, { retry: false }));
+  const nodes = withDeadline(deadline, (signal) => listNodes(kube, signal, { once: true }));
   return nodes.catch(() => void session.signal.throwIfAborted());
 }

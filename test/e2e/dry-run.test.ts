@@ -116,7 +116,7 @@ describe('one cluster with a control plane', () => {
 
   test('a deploy that gives up on such an API says what kubectl said', async () => {
     await sandbox.fault({ kind: 'api-outage', cluster: 'live', seconds: 600 });
-    const { error } = await gketestJson(sandbox, ['deploy', 'live', '--timeout', '20s'], 12);
+    const { error } = await gketestJson(sandbox, ['deploy', 'live', '--timeout', '30s'], 12);
     expect(error.message).toMatch(/127\.0\.0\.1:\d+.*refused|refused.*127\.0\.0\.1:\d+/);
   });
 

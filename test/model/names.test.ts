@@ -39,12 +39,15 @@ test('what a call left in an earlier location follows its living cluster', () =>
 });
 
 test('a group is its labelled members, wherever they are, and no cluster that only has its prefix', () => {
-  const member = (name, location) => cluster(`mesh-${name}`, location, { group: 'mesh', member: name });
+  const member = (name, location, run = 'r') =>
+    cluster(`mesh-${name}`, location, { group: 'mesh', member: name, run: `${run}-${name}` });
   const clusters = [member('west', C), cluster('mesh-north', B), member('east', B)];
   expect(meant(clusters, 'mesh', [B])).toEqual([`mesh-east@${B}`, `mesh-west@${C}`]);
   expect(meant(clusters, 'mesh', [EUROPE])).toEqual([]);
-  expect(meant([...clusters, member('east', EUROPE)], 'mesh', [B, C])).toHaveLength(2);
-  expect(() => meant([...clusters, member('east', EUROPE)], 'mesh')).toThrow('clusters named mesh-east');
+  expect(meant([...clusters, member('east', EUROPE, 'other')], 'mesh', [B, C])).toHaveLength(2);
+  expect(() => meant([...clusters, member('east', EUROPE, 'other')], 'mesh')).toThrow(
+    'clusters named mesh-east',
+  );
 });
 
 test("a colleague's group of the same name stays out of ours", () => {
