@@ -124,7 +124,7 @@ describe.each([
 
   // The other files go through the life cycle with the gcloud on PATH.
   if (pinned) {
-    test('the rest of a life cycle works', async () => {
+    test('the rest of a life cycle works', { timeout: 900_000 }, async () => {
       const steps = [
         'resize tokens --pool work --nodes 2',
         'extend tokens --ttl 9h',
