@@ -14,5 +14,7 @@ export function printDiagnostics(folder: string): void {
   for (const file of files.sort()) {
     printFolded(file, readFileSync(join(folder, file), 'utf8').split('\n').slice(-LAST_LINES).join('\n'));
   }
-  summarise(`Diagnostics are in this step's log, and on the runner in:\n\n${verbatim(folder)}`);
+  summarise(
+    `Diagnostics are saved in:\n\n${verbatim(folder)}\n\nThis step's log shows the nodes, pods and events.`,
+  );
 }
