@@ -126,7 +126,7 @@ export async function bringUp(
         await step(session.emit, 'Wait for capacity', () => sleep(Math.max(0, pause), session.signal));
       }
       itinerary = next;
-      await custody.cleared({ name: order.name, location }, session.signal);
+      if (!(await custody.cleared({ name: order.name, location }, session.signal))) throw error;
       round = await prepareIn(session, order, location);
     }
   }

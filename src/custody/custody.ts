@@ -38,7 +38,7 @@ export class Custody {
   readonly #settings: CustodySettings;
   readonly #reaper: Reaper;
   readonly #held = new Map<string, Holding>();
-  readonly #abandoned: { place: Place; leak: Promise<Leak> }[] = [];
+  readonly #abandoned = new Map<string, { holding: Holding; leak: Promise<Leak> }>();
   readonly #impatience = new AbortController();
   readonly #kept: Place[] = [];
   #hurried: Promise<boolean> | undefined;
@@ -79,13 +79,17 @@ export class Custody {
       const leak = await this.#rollBack({ ...this.#session, signal }, holding, toGketestError(error));
       return leak && signal.aborted ? this.#handOver(claim) : leak;
     };
-    this.#abandoned.push({ place, leak: clear() });
+    this.#abandoned.set(placeKey(place), { holding, leak: clear() });
   }
 
-  /** Resolves once no abandoned cluster stands in this place. */
-  async cleared(place: Place, signal: AbortSignal): Promise<void> {
-    const there = this.#abandoned.filter((each) => placeKey(each.place) === placeKey(place));
-    await abortable(Promise.all(there.map(({ leak }) => leak)), signal);
+  /** Waits until no abandoned cluster stands in this place. One that will not go is held again, and the result is false. */
+  async cleared(place: Place, signal: AbortSignal): Promise<boolean> {
+    const key = placeKey(place);
+    const there = this.#abandoned.get(key);
+    const leak = there && (await abortable(there.leak, signal));
+    this.#abandoned.delete(key);
+    if (leak) this.#held.set(key, there.holding);
+    return !leak;
   }
 
   /** Gives the create requests that are on their way a moment to be answered, since one cut short may or may not count. */
@@ -202,7 +206,7 @@ export class Custody {
   }
 
   async #leaks(): Promise<GketestError[]> {
-    const outcomes = Promise.all(this.#abandoned.map(({ leak }) => leak));
+    const outcomes = Promise.all([...this.#abandoned.values()].map(({ leak }) => leak));
     await withScope(undefined, ({ signal }) => Promise.race([outcomes, sleep(PATIENCE_MS, signal)]));
     this.#impatience.abort();
     return (await outcomes).filter((leak) => leak !== undefined);
