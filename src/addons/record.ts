@@ -1,9 +1,10 @@
 // What gketest has installed is noted in the cluster itself, so that no command needs local state.
-import type { PoolConfig } from '../config/types.js';
+import type { Config, PoolConfig } from '../config/types.js';
 import { KubeError } from '../kube/kube-error.js';
 import type { Context } from './context.js';
 import { asList, type KubeObject } from './objects.js';
 import { APPLY } from './sources/apply.js';
+import type { Workload } from './workload.js';
 
 const FORMAT = 1;
 
@@ -31,14 +32,31 @@ export function entriesOf(record: InstallRecord, kind: EntryKind): [string, Entr
     .map(([key, entry]) => [key.slice(prefix.length), entry]);
 }
 
+/** An entry of the first release has no portable digest. */
+export function isCurrent({ digest, portableDigest }: Entry, workload: Workload): boolean {
+  return portableDigest ? portableDigest === workload.portableDigest : digest === workload.digest;
+}
+
+/** The pools that the config speaks for. It always lists the default pool, if only with no settings. */
+export function describedPools(config: Config | undefined): [string, PoolConfig][] {
+  return Object.entries(config?.pools ?? {}).filter(([, pool]) => Object.keys(pool).length > 0);
+}
+
+export function allowedPodsByPool(
+  record: InstallRecord,
+  config?: Config,
+): Map<string, PoolConfig['allowedPods']> {
+  const pools = [...entriesOf(record, 'allowed-pods'), ...describedPools(config)];
+  return new Map(pools.map(([name, { allowedPods }]) => [name, allowedPods]));
+}
+
 /** Autopilot refuses writes to kube-system. */
-function placeOf({ autopilot }: Context): { name: string; namespace: string } {
+function placeOf(autopilot: boolean | undefined): { name: string; namespace: string } {
   return { name: 'gketest', namespace: autopilot ? 'gketest-system' : 'kube-system' };
 }
 
-export async function readRecord(ctx: Context): Promise<InstallRecord> {
-  const { kube, signal } = ctx;
-  const { name, namespace } = placeOf(ctx);
+export async function readRecord({ kube, signal, autopilot }: Context): Promise<InstallRecord> {
+  const { name, namespace } = placeOf(autopilot);
   const path = `/api/v1/namespaces/${namespace}/configmaps/${name}`;
   try {
     const { data = {} } = await kube.get<{ data?: Record<string, string> }>(path, { signal });
@@ -59,19 +77,20 @@ function parseEntry(text: string): Entry {
   }
 }
 
-/** Each key has a field manager of its own, so writers never undo each other. */
-export function writeEntryArgs(key: string): string[] {
-  return [...APPLY, `--field-manager=gketest-${key}`, '--filename=-'];
-}
-
-/** Without an entry, removes the key. */
-export async function writeEntry(ctx: Context, key: string, entry?: Entry): Promise<void> {
+/** Without an entry, removes the key. Each key has a field manager of its own, so writers never undo each other. */
+export function entryWrite(
+  key: string,
+  entry?: Entry,
+  autopilot?: boolean,
+): { args: string[]; input: string } {
   const data = entry ? { [key]: JSON.stringify({ format: FORMAT, ...entry }) } : {};
-  const metadata = placeOf(ctx);
+  const metadata = placeOf(autopilot);
   const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: metadata.namespace } };
-  const input = asList([
-    ...(ctx.autopilot ? [namespace] : []),
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata, data },
-  ]);
-  await ctx.kube.kubectl(writeEntryArgs(key), { signal: ctx.signal, input, retry: true });
+  return {
+    args: [...APPLY, `--field-manager=gketest-${key}`, '--filename=-'],
+    input: asList([
+      ...(autopilot ? [namespace] : []),
+      { apiVersion: 'v1', kind: 'ConfigMap', metadata, data },
+    ]),
+  };
 }

@@ -14,7 +14,7 @@ export interface Installer {
   namespace?: string;
   /** Applying it twice may do harm, so it waits for the nodes, by when the API has settled. */
   once?: boolean;
-  /** Gets what `apply` needs into an empty folder, without waiting for other add-ons. */
+  /** Gets what `apply` needs into an empty folder, once for all its tries. */
   fetch?(ctx: Context, folder: string): Promise<void>;
   /** Returns the objects to wait for. `changed` says that another version was installed before. */
   apply(ctx: Context, attempt: { folder: string; changed: boolean }): Promise<KubeObject[]>;

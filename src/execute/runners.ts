@@ -1,7 +1,7 @@
 // The code for each kind of step. Longer ones have a file of their own.
 import { waitForPods } from '../addons/health/pods.js';
+import { install } from '../addons/install/install.js';
 import { throughOutage } from '../addons/install/patience.js';
-import { settle } from '../addons/install/settle.js';
 import { waitingOn } from '../events.js';
 import { mergeCredentials } from '../kube/credentials.js';
 import { connect, inside, serverOf, shareCredentials } from '../model/connect.js';
@@ -27,23 +27,21 @@ const RUNNERS: { [K in Step['kind']]: Runner<StepOf<K>> } = {
   'add-machine': addMachine,
   read: readBack,
   nodes: waitForNodes,
-  kubectl: ({ session, report }, { place, command, input, minutes }) => {
+  kubectl: ({ session, report }, { place, command, input, minutes, patient }) => {
     const options = {
       signal: session.signal,
       input,
       retry: true,
       timeoutMs: minutes && deadlineMs(session, minutes),
     };
-    return report(() => inside(session, place).kube.kubectl(command.slice(1), options));
+    const context = inside(session, place);
+    const call = (): Promise<string> => context.kube.kubectl(command.slice(1), options);
+    return report(() => (patient ? throughOutage(context, 'change kube-system', call) : call()));
   },
-  install: ({ session, findings, until }, { place, workload, entry, nodesUp }) => {
-    const gates = { nodesReady: ahead(until(nodesUp)), turn: Promise.resolve() };
-    const context = inside(session, findings.cluster ?? place);
-    return waitingOn(session.emit, 'addons', () => settle(context, workload, entry, gates));
-  },
-  chore: ({ session, findings, report }, { place, chore }) => {
-    const context = inside(session, findings.cluster ?? place);
-    return report(() => throughOutage(context, 'change kube-system', () => chore.run(context)));
+  install: ({ session, findings, until, report }, step) => {
+    const context = inside(session, findings.cluster ?? step.place);
+    const around = { nodesReady: ahead(until(step.nodesUp)), report };
+    return waitingOn(session.emit, 'addons', () => install(context, step, around));
   },
   pause: ({ session, until }, step) =>
     inside(session, step.place).kube.pause(step.reason, () => until(step.until), { settle: false }),

@@ -1,6 +1,7 @@
-import { recordFor } from '../addons/install/install.js';
+import type { Context } from '../addons/context.js';
 import { throughOutage } from '../addons/install/patience.js';
-import { installedObjects } from '../addons/install/settle.js';
+import { fetchObjects, type KubeObject } from '../addons/objects.js';
+import { type InstallRecord, isCurrent, readRecord } from '../addons/record.js';
 import type { Workload } from '../addons/workload.js';
 import type { Config } from '../config/types.js';
 import type { Cluster } from '../gcloud/replies.js';
@@ -22,18 +23,37 @@ export async function readContents(
     bindingWrite(context.kube, session.account, session.signal).then(
       (write) => write?.args,
       // The step then says what the account lacks.
-      (error) =>
-        error instanceof KubeError && error.kind === 'forbidden' ? CREATE_BINDING : Promise.reject(error),
+      (error) => (isForbidden(error) ? CREATE_BINDING : Promise.reject(error)),
     );
   return throughOutage(context, 'look for add-ons', async () => {
     const [binding, record] = await Promise.all([readBinding(), recordFor(config, context)]);
-    const found = await Promise.all(
-      workloads.map((item) => installedObjects(context, item, record.get(item.key))),
-    );
-    return {
-      binding,
-      record,
-      installed: workloads.filter((_item, index) => found[index]).map(({ key }) => key),
-    };
+    const live = await Promise.all(workloads.map((workload) => installedObjects(context, workload, record)));
+    return { binding, record, installed: new Map(workloads.map(({ key }, index) => [key, live[index]])) };
   });
+}
+
+/** A config that puts nothing in the cluster needs no right to read the record. */
+function recordFor({ addons = {}, pools }: Config, context: Context): Promise<InstallRecord> {
+  const needed =
+    Object.keys(addons).length > 0 || Object.values(pools).some((pool) => pool.bootstrap || pool.allowedPods);
+  return readRecord(context).catch((error) =>
+    !needed && isForbidden(error) ? new Map() : Promise.reject(error),
+  );
+}
+
+function isForbidden(error: unknown): boolean {
+  return error instanceof KubeError && error.kind === 'forbidden';
+}
+
+/** The workload's live objects, if this version of it is installed and none of them has gone. */
+async function installedObjects(
+  context: Context,
+  workload: Workload,
+  record: InstallRecord,
+): Promise<KubeObject[] | undefined> {
+  const entry = record.get(workload.key);
+  if (!entry || !isCurrent(entry, workload)) return undefined;
+  const live = await fetchObjects(context, entry.objects ?? []);
+  const present = live.flatMap((object) => (object && !object.metadata.deletionTimestamp ? [object] : []));
+  return present.length === live.length ? present : undefined;
 }

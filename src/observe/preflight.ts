@@ -1,6 +1,6 @@
 // What would otherwise fail only after a cluster has been paid for.
 
-import { checkWorkloads } from '../addons/install/install.js';
+import { checkWorkloads } from '../addons/sources/preflight.js';
 import type { Workload } from '../addons/workload.js';
 import { refuse } from '../config/faults.js';
 import { hasRecentGcloudKeys, keysBeyondGcloud } from '../config/gcloud-keys.js';

@@ -1,6 +1,8 @@
 // The steps inside a cluster: the role binding, pools' bootstraps, and add-ons.
-import { poolChores } from '../addons/install/pool-records.js';
-import { entriesOf, type InstallRecord } from '../addons/record.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { KubeObject } from '../addons/objects.js';
+import { describedPools, entriesOf, entryWrite, type InstallRecord, keyOf } from '../addons/record.js';
+import { loaderObjects } from '../addons/sources/loader.js';
 import type { Workload } from '../addons/workload.js';
 import type { Config } from '../config/types.js';
 import type { Place } from '../gcloud/clusters.js';
@@ -11,11 +13,11 @@ export interface Contents {
   /** The kubectl call that would bind the account, unless it is bound. */
   binding: string[] | undefined;
   record: InstallRecord;
-  /** The keys of the workloads that are installed as wanted. */
-  installed: string[];
+  /** By key, the live objects of each workload that is installed as wanted. */
+  installed: Map<string, KubeObject[] | undefined>;
 }
 
-export const EMPTY: Contents = { binding: CREATE_BINDING, record: new Map(), installed: [] };
+export const EMPTY: Contents = { binding: CREATE_BINDING, record: new Map(), installed: new Map() };
 
 /** They go ahead while pools come up. `nodesUp` are the steps after which the nodes are there. */
 export function planContents(
@@ -29,20 +31,49 @@ export function planContents(
   const bind: Step[] = binding
     ? [{ kind: 'binding', id: 'binding', description, place, command: ['kubectl', ...binding] }]
     : [];
-  const chores = poolChores(config, record).map((chore): Step => {
-    const { description, command } = chore;
-    return { kind: 'chore', id: description, description, command, place, chore };
-  });
   const installs = workloads.map((workload): Step => {
     const { key: id, title, after, command } = workload;
-    const entry = record.get(id);
-    const step = { kind: 'install', id, after, place, workload, entry, nodesUp } as const;
-    return installed.includes(id)
+    const found = { entry: record.get(id), installed: installed.get(id) };
+    const step = { kind: 'install', id, after, place, workload, nodesUp, ...found } as const;
+    return found.installed
       ? { ...step, description: `Wait for ${title}` }
       : { ...step, description: `Install ${title}`, command };
   });
   const { addons } = config;
   const unlisted = addons ? entriesOf(record, 'addon').flatMap(([name]) => (name in addons ? [] : name)) : [];
   const note = `Add-ons that the config no longer lists stay installed: ${unlisted.join(', ')}.`;
-  return { steps: inTurn([bind, [...chores, ...installs]]), notes: unlisted.length > 0 ? [note] : [] };
+  return {
+    steps: inTurn([bind, [...poolSteps(place, config, record), ...installs]]),
+    notes: unlisted.length > 0 ? [note] : [],
+  };
+}
+
+/** Keeps what the cluster holds for each pool in step with the config. */
+function poolSteps(place: Place, config: Config, record: InstallRecord): Step[] {
+  const call = (description: string, { args, input }: { args: string[]; input?: string }): Step => {
+    const command = ['kubectl', ...args];
+    return { kind: 'kubectl', id: description, description, place, command, input, patient: true };
+  };
+  return describedPools(config).flatMap(([pool, { bootstrap, allowedPods }]) => {
+    const steps: Step[] = [];
+    const [allowed, loader] = [keyOf('allowed-pods', pool), keyOf('bootstrap', pool)];
+    if (!isDeepStrictEqual(record.get(allowed)?.allowedPods, allowedPods)) {
+      const description = `${allowedPods ? 'Record' : 'Forget'} the pods allowed on pool ${pool}`;
+      steps.push(call(description, entryWrite(allowed, allowedPods && { allowedPods })));
+    }
+    if (bootstrap || !record.has(loader)) return steps;
+    const [{ metadata }] = loaderObjects(pool);
+    const args = [
+      'delete',
+      'daemonset,configmap',
+      metadata.name,
+      `--namespace=${metadata.namespace}`,
+      '--ignore-not-found',
+    ];
+    return inTurn([
+      ...steps,
+      call(`Remove the bootstrap of pool ${pool}; what it did to the present nodes stays`, { args }),
+      call(`Forget the bootstrap of pool ${pool}`, entryWrite(loader)),
+    ]);
+  });
 }

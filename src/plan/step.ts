@@ -1,8 +1,6 @@
 // A plan is plain data, made by pure functions of what is wanted and what was observed. Running a
 // command again is therefore also how it resumes.
-import type { Chore } from '../addons/install/pool-records.js';
-import type { Entry } from '../addons/record.js';
-import type { Workload } from '../addons/workload.js';
+import type { Installation } from '../addons/install/install.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Scope } from '../gcloud/gcloud.js';
 import type { Machine } from '../gcloud/instance-groups.js';
@@ -75,14 +73,13 @@ export interface GkeStep extends ClusterStep {
 
 /** What each further kind of step holds. `execute/runners.ts` has the code for each. */
 interface Kinds {
-  /** A kubectl call that is safe to repeat. */
-  kubectl: { command: string[]; input?: string; minutes?: number };
+  /** A kubectl call that is safe to repeat. A patient one waits out the API's outages while pools come up. */
+  kubectl: { command: string[]; input?: string | undefined; minutes?: number; patient?: boolean };
   binding: object;
   /** Asks for a service account's token, and writes the portable kubeconfig. */
   token: { command: string[]; seconds: number };
-  /** Without a command it is installed already, and only waited for. Its deadline starts after `nodesUp`. */
-  install: { workload: Workload; entry: Entry | undefined; nodesUp: string[] };
-  chore: { chore: Chore };
+  /** An add-on or a bootstrap. Its deadline starts after `nodesUp`. */
+  install: Installation & { nodesUp: string[] };
   'delete-machine': { machine: Machine };
   'add-machine': { machine: Machine };
   /** Reads the cluster afresh and writes its private kubeconfig. These pools must be there and sound. */

@@ -2,7 +2,6 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { blockingBudgets } from '../../src/addons/health/budgets.js';
 import { checkCluster } from '../../src/addons/health/check.js';
 import { waitForPods } from '../../src/addons/health/pods.js';
-import { installWorkloads } from '../../src/addons/install/install.js';
 import type { Config } from '../../src/config/types.js';
 import { GketestError } from '../../src/errors.js';
 import type { GketestEvent } from '../../src/events.js';
@@ -19,7 +18,7 @@ beforeAll(async () => {
   const config = configWith(undefined, {
     db: { allowedPods: [{ app: 'agent', tier: 'node' }, 'scylla/cluster'] },
   });
-  await installWorkloads(config, cluster.ctx, { nodesReady: Promise.resolve() });
+  await cluster.install(config);
 });
 afterAll(() => cluster.stop());
 

@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { checkWorkloads, installWorkloads, planWorkloads } from '../../src/addons/install/install.js';
+import { checkWorkloads } from '../../src/addons/sources/preflight.js';
 import type { Config } from '../../src/config/types.js';
-import { sleep } from '../../src/process/wait.js';
+import { gate, sleep } from '../../src/process/wait.js';
 import { eventually } from '../support/eventually.js';
 import { chartFiles, serveCharts } from './chart-server.js';
 import { configWith, node, startCluster, type TestCluster } from './cluster.js';
@@ -19,15 +19,13 @@ beforeAll(async () => {
 beforeEach(() => void cluster.events.splice(0));
 afterAll(() => cluster.stop());
 
-const install = (config: Config, ctx = cluster.ctx, nodesReady = Promise.resolve()) =>
-  installWorkloads(config, ctx, { nodesReady });
+const install: TestCluster['install'] = (...args) => cluster.install(...args);
 const failureOf = (work: Promise<unknown>) =>
   work.then(
     () => expect.unreachable(),
     (error) => error,
   );
-const plan = async (config: Config) =>
-  (await planWorkloads(config, cluster.ctx)).map((step) => step.description);
+const plan = (config: Config) => cluster.plan(config);
 const manifest = (...objects: object[]) =>
   join(folderWith({ 'all.yaml': documents(...objects) }), 'all.yaml');
 const mapPath = (name: string, namespace = 'default') => `/api/v1/namespaces/${namespace}/configmaps/${name}`;
@@ -130,12 +128,15 @@ describe('manifests', () => {
       slow: { manifest: manifest(slow), timeout: '1s' },
       apart: { manifest: manifest(configMap('apart', { a: 'b' })) },
     });
-    const installing = install(config, cluster.ctx, new Promise(() => undefined));
+    const nodes = gate();
+    const installing = install(config, { nodesReady: nodes.opened });
     await told('Deployment default/slow (0 of 1 pods ready)');
     await eventually(() => dataOf('apart'));
     await sleep(1500);
     expect((await cluster.api.call('GET', mapPath('second'))).status).toBe(404);
     await cluster.plane.addMachines([node('late-1')]);
+    await eventually(async () => (await cluster.api.call('GET', mapPath('second'))).status === 200);
+    nodes.open();
     await installing;
     expect((await cluster.api.call('GET', mapPath('second'))).status).toBe(200);
   });
@@ -153,7 +154,7 @@ describe('manifests', () => {
         expect(JSON.stringify(await cluster.api.get('/api/v1/pods'))).toContain('ImagePullBackOff'),
       ),
     );
-    const error = await failureOf(install(broken, cluster.ctx, stuck));
+    const error = await failureOf(install(broken, { nodesReady: stuck }));
     expect(error).toMatchObject({ code: 'timeout', hint: expect.stringContaining('addons.app.timeout') });
     expect(error.message).toMatch(
       /add-on app: Deployment default\/app[\s\S]*Pods:\n {2}default\/app-.*ImagePullBackOff/,
@@ -260,7 +261,6 @@ describe('charts', () => {
     const stop = new AbortController();
     const first = failureOf(
       install(configWith({ stuck: { chart, values: { fate: 'running' } } }), {
-        ...cluster.ctx,
         signal: stop.signal,
       }),
     );
@@ -304,7 +304,10 @@ describe('bootstrap', () => {
 
     expect(await plan(configWith())).toEqual([]);
     const without = configWith(undefined, { db: { nodes: 3 } });
-    expect(await plan(without)).toEqual([expect.stringContaining('Remove the bootstrap of pool db')]);
+    expect(await plan(without)).toEqual([
+      expect.stringContaining('Remove the bootstrap of pool db'),
+      'Forget the bootstrap of pool db',
+    ]);
     await install(without);
     expect((await cluster.api.call('GET', loaderPath('db'))).status).toBe(404);
     expect(await plan(without)).toEqual([]);
@@ -314,16 +317,8 @@ describe('bootstrap', () => {
     // No kubelet answers on a node that is not Ready, which leaves the pod's status to this test.
     await cluster.plane.addMachines([node('bad-1', { readyAfterMs: 3_600_000 })]);
     const config = configWith(undefined, { bad: { bootstrap: folderWith({ 'tune.sh': 'exit 7' }) } });
-    let release = (): void => undefined;
-    const failure = failureOf(
-      install(
-        config,
-        cluster.ctx,
-        new Promise((resolve) => {
-          release = resolve;
-        }),
-      ),
-    );
+    const nodes = gate();
+    const failure = failureOf(install(config, { nodesReady: nodes.opened }));
     await eventually(() =>
       expect(JSON.stringify(cluster.events)).toMatch(/"command-end[^}]*bootstrap%3Dbad/),
     );
@@ -343,25 +338,26 @@ describe('bootstrap', () => {
     };
     const podPath = `/api/v1/namespaces/kube-system/pods/${name}`;
     await cluster.api.patch(`${podPath}/status`, { status: { initContainerStatuses: [status] } });
-    release();
+    nodes.open();
     expect((await failure).message).toMatch(
       /pool bad. The script keeps failing on node bad-1[\s\S]*no such disk/,
     );
 
     const stop = new AbortController();
-    const again = failureOf(install(config, { ...cluster.ctx, signal: stop.signal }));
+    const again = failureOf(install(config, { signal: stop.signal }));
     await eventually(async () => expect((await cluster.api.call('GET', podPath)).status).toBe(404));
     stop.abort();
     await again;
     expect(await plan(configWith(undefined, { bad: { nodes: 1 } }))).toEqual([
       expect.stringContaining('Remove'),
+      'Forget the bootstrap of pool bad',
     ]);
   });
 });
 
 describe('the record', () => {
   it('has a namespace of its own on Autopilot', async () => {
-    const ctx = { ...cluster.ctx, autopilot: true };
+    const ctx = { autopilot: true };
     const config = configWith({ piloted: { manifest: manifest(configMap('piloted')) } });
     const writes = await writesDuring(() => install(config, ctx));
     expect(writes.filter(({ uri }) => uri.includes('kube-system'))).toEqual([]);
@@ -411,7 +407,7 @@ describe("a manifest's URL", () => {
   it('is applied, and again once it gives something else', async () => {
     const files = { '/all.yaml': documents(configMap('fetched', { from: 'the web' })) };
     const { url, trust } = await serveOverHttps(files);
-    const ctx = { ...cluster.ctx, env: { ...cluster.ctx.env, ...trust } };
+    const ctx = { env: trust };
     const config = configWith({ fetched: { manifest: `${url}/all.yaml` } });
     await install(config, ctx);
     expect(await dataOf('fetched')).toEqual({ from: 'the web' });
@@ -423,9 +419,7 @@ describe("a manifest's URL", () => {
   it('is refused if it is missing or its server is not trusted, without its password', async () => {
     const { url, trust } = await serveOverHttps({});
     const config = configWith({ gone: { manifest: `${url.replace('//', '//ci:HIDDEN@')}/gone.yaml` } });
-    const missing = await failureOf(
-      install(config, { ...cluster.ctx, env: { ...cluster.ctx.env, ...trust } }),
-    );
+    const missing = await failureOf(install(config, { env: trust }));
     expect(missing.message).toMatch(/add-on gone cannot be read.*404/);
     expect(missing.message + JSON.stringify(cluster.events)).not.toContain('HIDDEN');
     expect((await failureOf(install(config))).message).toContain('certificate');
@@ -482,7 +476,7 @@ describe('on a cluster that will not have it', () => {
       roleRef,
     };
     const error = await failureOf(
-      install(configWith({ rbac: { manifest: manifest(binding) } }), await cluster.contextAs('developer')),
+      install(configWith({ rbac: { manifest: manifest(binding) } }), { account: 'developer' }),
     );
     expect(error).toMatchObject({
       code: 'environment',
@@ -492,7 +486,7 @@ describe('on a cluster that will not have it', () => {
   });
 
   it('needs no right at all for a config without add-ons', async () => {
-    await expect(install(configWith(), await cluster.contextAs('guest'))).resolves.toBeUndefined();
+    await expect(install(configWith(), { account: 'guest' })).resolves.toBeUndefined();
   });
 
   it('waits out an API that goes away', async () => {

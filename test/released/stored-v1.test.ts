@@ -2,8 +2,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { allowedPodsByPool } from '../../src/addons/install/pool-records.js';
-import { entriesOf, readRecord } from '../../src/addons/record.js';
+import { allowedPodsByPool, entriesOf, readRecord } from '../../src/addons/record.js';
 import { kubectlInstaller } from '../../src/addons/sources/kubectl-step.js';
 import { rateLimitOf } from '../../src/kube/cluster-folder.js';
 import { removeCredentials } from '../../src/kube/credentials.js';

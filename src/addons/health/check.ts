@@ -1,9 +1,8 @@
 import type { Config } from '../../config/types.js';
 import { listNodes, type NodeState } from '../../kube/nodes.js';
 import type { Context } from '../context.js';
-import { allowedPodsByPool } from '../install/pool-records.js';
 import { fullName, listAll, type Metadata } from '../objects.js';
-import { readRecord } from '../record.js';
+import { allowedPodsByPool, readRecord } from '../record.js';
 import { isAllowed, isGkeDaemonSet } from './placement.js';
 import { podProblem, troubledPods } from './pod-state.js';
 import { listPods } from './pods.js';

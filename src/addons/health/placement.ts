@@ -1,7 +1,7 @@
 // Which pods may run on a pool that has `allowedPods`.
 import type { PoolConfig } from '../../config/types.js';
 import type { Metadata } from '../objects.js';
-import { LOADER_LABEL } from '../sources/bootstrap.js';
+import { LOADER_LABEL } from '../sources/loader.js';
 import type { Pod } from './pod-state.js';
 
 const GKE_NAMESPACE = /^(kube-system|gke-.+|gmp-.+)$/;

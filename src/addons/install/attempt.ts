@@ -1,5 +1,5 @@
 import { GketestError, toGketestError } from '../../errors.js';
-import { type Progress, step } from '../../events.js';
+import type { Progress } from '../../events.js';
 import { abortable } from '../../process/wait.js';
 import type { Context } from '../context.js';
 import { bestEffort, explainObjects } from '../health/explain.js';
@@ -10,27 +10,34 @@ import { withLateDeadline } from './late-deadline.js';
 import { pollPatiently } from './patience.js';
 import { permissionError } from './refusals.js';
 
+export interface Surroundings {
+  /** A workload's deadline starts with this. */
+  nodesReady: Promise<void>;
+  /** Shows `work` to the user as the plan's step. */
+  report(work: (progress: Progress) => Promise<void>): Promise<void>;
+}
+
 /** The waits for one workload. They share a step and a deadline, and a failure says what its pods were doing. */
 export class Attempt {
   readonly #workload: Workload;
-  readonly #nodesReady: Promise<void>;
+  readonly #around: Surroundings;
   #progress: Progress | undefined;
   #missing: string | undefined;
   #unready: KubeObject[] = [];
 
-  constructor(workload: Workload, nodesReady: Promise<void>) {
+  constructor(workload: Workload, around: Surroundings) {
     this.#workload = workload;
-    this.#nodesReady = nodesReady;
+    this.#around = around;
   }
 
-  async run(ctx: Context, verb: string, work: (ctx: Context) => Promise<void>): Promise<void> {
+  async run(ctx: Context, work: (ctx: Context) => Promise<void>): Promise<void> {
     const { title, timeoutMs } = this.#workload;
     const waitingFor = (): string => (this.#missing ? `${title}: ${this.#missing}` : title);
     try {
-      await step(ctx.emit, `${verb} ${title}`, (progress) => {
+      await this.#around.report((progress) => {
         this.#progress = progress;
         const deadline = { timeoutMs, signal: ctx.signal, waitingFor };
-        return withLateDeadline(deadline, this.#nodesReady, (signal) => work({ ...ctx, signal }));
+        return withLateDeadline(deadline, this.#around.nodesReady, (signal) => work({ ...ctx, signal }));
       });
     } catch (error) {
       ctx.signal.throwIfAborted();
@@ -45,7 +52,8 @@ export class Attempt {
 
   async waitFor(ctx: Context, objects: KubeObject[]): Promise<void> {
     // A DaemonSet with no nodes yet looks ready.
-    if (objects.some(({ kind }) => kind === 'DaemonSet')) await abortable(this.#nodesReady, ctx.signal);
+    if (objects.some(({ kind }) => kind === 'DaemonSet'))
+      await abortable(this.#around.nodesReady, ctx.signal);
     this.#unready = objects;
     const look = async (): Promise<string | undefined> => {
       const unready = await unreadyAmong(ctx, this.#unready, this.#workload.pool);

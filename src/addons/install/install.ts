@@ -1,106 +1,79 @@
-import type { Config } from '../../config/types.js';
-import { GketestError } from '../../errors.js';
-import { step, waitingOn } from '../../events.js';
-import { KubeError } from '../../kube/kube-error.js';
-import type { PlannedStep } from '../../model/reports.js';
-import { run } from '../../process/run.js';
-import { ahead, sideBySide } from '../../process/wait.js';
-import type { Context, LocalContext } from '../context.js';
-import { entriesOf, type InstallRecord, readRecord } from '../record.js';
-import { desiredWorkloads } from '../sources/desired.js';
+// Takes one workload from whatever state it is in to ready.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { abortable } from '../../process/wait.js';
+import type { Context } from '../context.js';
+import { deletesItself, whyNotReady } from '../health/readiness.js';
+import { fetchObjects, fullName, type KubeObject, referenceTo } from '../objects.js';
+import { type Entry, entryWrite, isCurrent } from '../record.js';
 import type { Workload } from '../workload.js';
-import { throughOutage } from './patience.js';
-import { poolChores } from './pool-records.js';
-import { installedObjects, settle } from './settle.js';
+import { Attempt, type Surroundings } from './attempt.js';
+import { NotYet } from './refusals.js';
 
-/** Refuses, before anything is created, what could only fail later. */
-export async function checkWorkloads(config: Config, ctx: LocalContext): Promise<Workload[]> {
-  const [workloads] = await Promise.all([desiredWorkloads(config, ctx), needsHelm(config) && checkHelm(ctx)]);
-  return workloads;
+/** A workload, and what was found of it in the cluster. */
+export interface Installation {
+  workload: Workload;
+  entry: Entry | undefined;
+  /** Its live objects, if it is installed as wanted. Then it is only waited for. */
+  installed: KubeObject[] | undefined;
 }
 
-export function needsHelm({ addons = {} }: Config): boolean {
-  return Object.values(addons).some((addon) => 'chart' in addon);
+export async function install(ctx: Context, installation: Installation, around: Surroundings): Promise<void> {
+  const { workload, installed } = installation;
+  const attempt = new Attempt(workload, around);
+  if (installed) {
+    const unready = installed.filter((object) => object.kind === 'DaemonSet' || whyNotReady(object));
+    if (workload.wait && unready.length > 0)
+      await attempt.run(ctx, (inner) => attempt.waitFor(inner, unready));
+    return;
+  }
+  const folder = await mkdtemp(join(tmpdir(), 'gketest-addon-'));
+  try {
+    await workload.fetch?.(ctx, folder);
+    if (workload.once) await abortable(around.nodesReady, ctx.signal);
+    await attempt.run(ctx, (inner) => applyAndNote(inner, attempt, installation, folder));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
-async function checkHelm({ env, signal }: LocalContext): Promise<void> {
-  const { stdout, stderr } = await run(['helm', 'version', '--short'], { env, signal, timeoutMs: 60_000 });
-  if (Number(/^v?(\d+)\./m.exec(stdout)?.[1]) >= 3) return;
-  throw new GketestError(
-    'environment',
-    `Charts need Helm 3 or later, but helm says: ${(stdout + stderr).trim()}`,
-    {
-      hint: 'See https://helm.sh/docs/intro/install/.',
-    },
-  );
-}
-
-/** What `installWorkloads` would change. Without `ctx` there is no cluster yet. */
-export async function planWorkloads(
-  config: Config,
-  ctx: Context | undefined,
-  env = ctx?.env ?? process.env,
-): Promise<PlannedStep[]> {
-  const workloads = await desiredWorkloads(config, ctx ?? { env });
-  const record: InstallRecord = ctx ? await recordFor(config, ctx) : new Map();
-  const installed = await Promise.all(
-    workloads.map((item) => ctx && installedObjects(ctx, item, record.get(item.key))),
-  );
-  return [
-    ...poolChores(config, record).map(({ description, command }) => ({ description, command })),
-    ...workloads
-      .filter((_workload, index) => !installed[index])
-      .map(({ title, command }) => ({ description: `Install ${title}`, command })),
-  ];
-}
-
-/** Installs bootstraps and add-ons side by side and waits for them. Deadlines start with `nodesReady`. */
-export async function installWorkloads(
-  config: Config,
+async function applyAndNote(
   ctx: Context,
-  { nodesReady }: { nodesReady: Promise<void> },
+  attempt: Attempt,
+  { workload, entry }: Installation,
+  folder: string,
 ): Promise<void> {
-  const [workloads, record] = await Promise.all([
-    desiredWorkloads(config, ctx),
-    throughOutage(ctx, 'look for add-ons', () => recordFor(config, ctx)),
-  ]);
-  noteUnlisted(config, record, ctx);
-  // sideBySide starts its tasks in order, and a workload comes after those that it waits for.
-  const settled = new Map<string, Promise<void>>();
-  await sideBySide(ctx.signal, [
-    ...poolChores(config, record).map((chore) => (signal: AbortSignal) => {
-      const inner = { ...ctx, signal };
-      return step(ctx.emit, chore.description, () =>
-        throughOutage(inner, 'change kube-system', () => chore.run(inner)),
-      );
-    }),
-    ...workloads.map((workload) => (signal: AbortSignal) => {
-      const turn = ahead(Promise.all(workload.after.map((key) => settled.get(key))));
-      const done = waitingOn(ctx.emit, 'addons', () =>
-        settle({ ...ctx, signal }, workload, record.get(workload.key), { nodesReady, turn }),
-      );
-      settled.set(workload.key, done);
-      return done;
-    }),
-  ]);
-}
-
-/** A config that puts nothing in the cluster needs no right to read the record. */
-export async function recordFor(config: Config, ctx: Context): Promise<InstallRecord> {
-  return readRecord(ctx).catch((error: unknown) => {
-    const needed =
-      Object.keys(config.addons ?? {}).length > 0 ||
-      Object.values(config.pools).some((pool) => pool.bootstrap || pool.allowedPods);
-    if (!needed && error instanceof KubeError && error.kind === 'forbidden') return new Map();
-    throw error;
+  const { key, digest, portableDigest, once, wait } = workload;
+  const write = async (noted: Entry): Promise<void> => {
+    const { args, input } = entryWrite(key, noted, ctx.autopilot);
+    await ctx.kube.kubectl(args, { signal: ctx.signal, input, retry: true });
+  };
+  const changed = entry !== undefined && !isCurrent(entry, workload);
+  const earlier = entry?.objects ?? [];
+  await attempt.persist(ctx, async () => {
+    const leaving = (await fetchObjects(ctx, earlier)).find((live) => live?.metadata.deletionTimestamp);
+    if (leaving) throw new NotYet(`${leaving.kind} ${fullName(leaving)} is being deleted`);
+    // Should this fail halfway, no config may find the cluster up to date, not even the last one.
+    if (!once) await write({});
   });
-}
+  let objects: KubeObject[] = [];
+  const apply = async (): Promise<void> => {
+    objects = await workload.apply(ctx, { folder, changed });
+  };
+  await attempt.persist(ctx, apply, { repeatable: !once });
 
-function noteUnlisted({ addons }: Config, record: InstallRecord, { emit }: Context): void {
-  const names = addons ? entriesOf(record, 'addon').flatMap(([name]) => (name in addons ? [] : name)) : [];
-  if (names.length === 0) return;
-  emit({
-    type: 'note',
-    message: `Add-ons that the config no longer lists stay installed: ${names.join(', ')}.`,
-  });
+  // A step that finds some of its objects in place reports only the others.
+  const lasting = [
+    ...(once && !changed ? earlier : []),
+    ...objects.filter((object) => !deletesItself(object)),
+  ];
+  const references = new Map(
+    lasting.map((object) => [`${object.kind} ${fullName(object)}`, referenceTo(object)]),
+  );
+  const note = (): Promise<void> => write({ digest, portableDigest, objects: [...references.values()] });
+  // What may be repeated is noted only once it works, so that the next deploy tries it again.
+  if (once) await attempt.persist(ctx, note);
+  if (wait) await attempt.waitFor(ctx, objects);
+  if (!once) await attempt.persist(ctx, note);
 }

@@ -1,4 +1,4 @@
-import { needsHelm } from '../../addons/install/install.js';
+import { needsHelm } from '../../addons/sources/preflight.js';
 import { parseDuration } from '../../config/duration.js';
 import type { Config } from '../../config/types.js';
 import { toGketestError } from '../../errors.js';
