@@ -3,11 +3,18 @@ import { execute } from '../execute/execute.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { expiryAfter, FORMAT, LABEL } from '../model/labels.js';
 import type { ClusterSummary } from '../model/reports.js';
-import { assertMayChange, assertStays, planContext, type Session } from '../model/session.js';
+import {
+  assertMayChange,
+  assertNotCollected,
+  assertStays,
+  planContext,
+  type Session,
+} from '../model/session.js';
 import { requireCluster } from '../observe/find.js';
 import { extendSteps } from '../plan/expiry.js';
 import { inTurn, type Plan } from '../plan/step.js';
 import { readStep } from '../plan/waits.js';
+import { outlastCollection } from '../rounds/collection.js';
 import { summaryOf } from './status.js';
 
 /** Moves a cluster's expiry to `ttl` from now, and with it any hold on its versions. */
@@ -18,6 +25,7 @@ export async function extend(session: Session, cluster: Cluster, ttl: string): P
   const planFor = (current: Cluster): Plan => {
     assertMayChange(session, current);
     assertStays(current);
+    assertNotCollected(session, current);
     if (current.resourceLabels[LABEL.format] !== FORMAT) {
       throw new GketestError(
         'refused',
@@ -32,5 +40,8 @@ export async function extend(session: Session, cluster: Cluster, ttl: string): P
     findings,
     replan: async (inner) => planFor(await requireCluster(inner, cluster)),
   });
-  return clockWasWrong() ? extend(session, findings.cluster, ttl) : summaryOf(session, findings.cluster);
+  const after = await outlastCollection(session, cluster, findings.cluster);
+  assertStays(after);
+  assertNotCollected(session, after);
+  return clockWasWrong() ? extend(session, after, ttl) : summaryOf(session, after);
 }

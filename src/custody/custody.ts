@@ -1,13 +1,14 @@
 import { join } from 'node:path';
-import { destroyOwn, leakOf } from '../commands/destroy.js';
 import { saveLogs } from '../commands/logs.js';
 import { GketestError, messageOf, toGketestError } from '../errors.js';
 import type { Fates } from '../execute/runner.js';
 import { type Place, placeKey } from '../gcloud/clusters.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
+import { leakOf } from '../model/leaks.js';
 import { commandFor, type Session } from '../model/session.js';
 import { AttemptTimeout } from '../plan/itinerary.js';
 import { abortable, poll, sleep, withScope } from '../process/wait.js';
+import { destroyOwn } from '../rounds/deletion.js';
 import { type Claim, describeHandover, handOver, Reaper } from './claims.js';
 import { cancelled, hurryDeletes, resumable } from './interruption.js';
 import { creationOf, type Holding, rollBack, withLeaks } from './rollback.js';

@@ -1,16 +1,19 @@
 // What an interrupted call does about its clusters in the seconds that it has, and what it says of them.
-import { deleteIf } from '../commands/destroy.js';
+
 import { GketestError } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { runOf } from '../model/labels.js';
 import { commandFor, type Session } from '../model/session.js';
 import { withDeadline } from '../process/wait.js';
+import { deleteCluster } from '../rounds/deletion.js';
 import { type Claim, describeHandover, type Handover } from './claims.js';
 import { creationOf, type Holding } from './rollback.js';
 
 /** A cancelled run exits within five seconds, and ending a gcloud call takes a moment too. */
 const HURRY_MS = 3800;
+/** Of that, reading and marking get all but what sending the delete takes. */
+const BUDGET_MS = 3000;
 
 /** Whether GKE took every delete in time. The machine may end with us, and the background process with it. */
 export function hurryDeletes(outer: Session, claims: Claim[]): Promise<boolean> {
@@ -30,8 +33,14 @@ async function sendDelete(session: Session, { place, run }: Claim): Promise<bool
     underWay = cluster.status === 'STOPPING';
     return !underWay && cluster.status !== 'PROVISIONING';
   };
-  const { status } = await deleteIf(session, place, mayDelete, { wait: false });
-  return underWay || status === 'deleting';
+  const onAccepted = (): void => {
+    underWay = true;
+  };
+  // What does not fit in before or after the delete is left to the background process.
+  await deleteCluster(session, place, { mayDelete, onAccepted, wait: false, budgetMs: BUDGET_MS }).catch(
+    () => {},
+  );
+  return underWay;
 }
 
 function named(places: Place[]): string {

@@ -1,10 +1,14 @@
 // What the background process does about one claim. Nobody waits for it, so it is patient.
 
-import { deleteIf, leakOf } from '../commands/destroy.js';
 import { toGketestError } from '../errors.js';
+import type { Cluster } from '../gcloud/replies.js';
+import { emptyResult } from '../model/gc-report.js';
 import { runOf } from '../model/labels.js';
+import { leakError, leakOf, warnOfSpared } from '../model/leaks.js';
 import type { Session } from '../model/session.js';
 import { backoffMs, sleep } from '../process/wait.js';
+import { deleteCluster } from '../rounds/deletion.js';
+import { sweepOrphans } from '../rounds/sweep.js';
 import type { Claim } from './claims.js';
 
 /** A gcloud whose parent was killed goes on, and resends, for about this long at the most. */
@@ -19,20 +23,24 @@ export async function reap(session: Session, { place, run, inFlight }: Claim): P
   const cluster = `Cluster ${place.name} in ${place.location}`;
   const lastLook = performance.now() + (inFlight ? IN_FLIGHT_MS : 0);
   let owner: 'us' | 'another' | undefined;
+  const mayDelete = (found: Cluster): boolean => {
+    owner = runOf(found) === run ? 'us' : 'another';
+    return owner === 'us';
+  };
   for (let looks = 0, failures = 0; ; ) {
     try {
-      await deleteIf(session, place, (found) => {
-        owner = runOf(found) === run ? 'us' : 'another';
-        return owner === 'us';
-      });
+      const { status } = await deleteCluster(session, place, { mayDelete });
+      const isOver = owner !== undefined || performance.now() >= lastLook;
+      if (status === 'absent' && isOver) await clearAfter(session, run);
       if (owner === 'us') return `${cluster} is deleted.`;
       if (owner === 'another') return `${cluster} was made by another call, and is left alone.`;
-      if (performance.now() >= lastLook) return `${cluster} does not exist.`;
+      if (isOver) return `${cluster} does not exist.`;
       if (looks === 0) emit({ type: 'note', message: `${cluster} is not there, but may yet be created.` });
       await sleep(backoffMs(looks++, 2000), signal);
     } catch (thrown) {
       signal.throwIfAborted();
-      const { code, message } = toGketestError(thrown);
+      const { message, cause } = toGketestError(thrown);
+      const { code } = toGketestError(cause ?? thrown);
       if (failures >= (code === 'environment' ? RETRIES_IF_REFUSED : RETRIES)) {
         throw leakOf(session, place, thrown);
       }
@@ -40,4 +48,12 @@ export async function reap(session: Session, { place, run, inFlight }: Claim): P
       await sleep(backoffMs(failures++, 2000, 120_000), signal);
     }
   }
+}
+
+/** The cluster may have gone before this process could look, after a delete that nobody saw through. */
+async function clearAfter(session: Session, run: string): Promise<void> {
+  const result = emptyResult();
+  await sweepOrphans(session, { disks: true, run }, result);
+  warnOfSpared(session, result.leftovers);
+  if (result.failed.length > 0) throw leakError('Its cluster is gone, but this remains.', result.failed);
 }

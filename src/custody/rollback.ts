@@ -1,5 +1,5 @@
 // Undoes what a failed call has done to one cluster, going by the fates of its steps.
-import { destroyOwn } from '../commands/destroy.js';
+
 import { GketestError, messageOf, toGketestError } from '../errors.js';
 import { execute, mayHaveHappened } from '../execute/execute.js';
 import type { Fates, Stage } from '../execute/runner.js';
@@ -12,6 +12,7 @@ import { waitOutOperations } from '../observe/idle.js';
 import { deletePoolStep } from '../plan/pool/steps.js';
 import type { GkeStep, Plan } from '../plan/step.js';
 import { shellLine } from '../process/quote.js';
+import { destroyOwn } from '../rounds/deletion.js';
 
 /** A cluster that a call works on. */
 export interface Holding {

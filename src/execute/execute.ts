@@ -12,6 +12,8 @@ export interface Execution {
   replan?(session: Session): Promise<Plan>;
   /** Filled in as the steps go, so that it can be read after a failure too. */
   fates?: Fates | undefined;
+  /** Told whenever GKE has accepted a step. */
+  onAccepted?: (() => void) | undefined;
   /** Updated with what the steps read. */
   findings?: Partial<Findings>;
 }
@@ -58,7 +60,9 @@ export async function execute(session: Session, plan: Plan, execution: Execution
       },
       reached: (stage: Stage) => {
         fate.stage = stage;
-        if (stage === 'accepted') accepted.open();
+        if (stage !== 'accepted') return;
+        accepted.open();
+        execution.onAccepted?.();
       },
       reconsider: async (inner): Promise<Step | undefined> =>
         replan ? (await replan(inner)).steps.find(({ id }) => id === step.id) : step,

@@ -1,4 +1,5 @@
 // The code for each kind of step. Longer ones have a file of their own.
+
 import { waitForPods } from '../addons/health/pods.js';
 import { install } from '../addons/install/install.js';
 import { throughOutage } from '../addons/install/patience.js';
@@ -10,10 +11,12 @@ import { waitOutOperations } from '../observe/idle.js';
 import type { Step, StepOf } from '../plan/step.js';
 import { ahead } from '../process/wait.js';
 import { bindAdmin } from './binding.js';
+import { changeCompute } from './compute.js';
 import { changeGke } from './gke.js';
 import { addMachine, deleteMachine } from './machines.js';
 import { waitForNodes } from './nodes.js';
 import { readBack } from './read-back.js';
+import { waitForRelease } from './release.js';
 import type { Turn } from './runner.js';
 import { writeToken } from './token.js';
 
@@ -21,6 +24,8 @@ type Runner<S> = (turn: Turn, step: S) => Promise<unknown>;
 
 const RUNNERS: { [K in Step['kind']]: Runner<StepOf<K>> } = {
   gke: changeGke,
+  compute: changeCompute,
+  release: waitForRelease,
   binding: bindAdmin,
   token: writeToken,
   'delete-machine': deleteMachine,

@@ -52,6 +52,7 @@ export const clusterReply = object({
     clusterIpv4CidrBlock: text,
     servicesIpv4CidrBlock: text,
     nodeIpv4CidrBlock: text,
+    createSubnetwork: flag,
   }).optional(),
   endpoint: text,
   masterAuth: z.object({ clusterCaCertificate: text }).optional(),
@@ -65,6 +66,9 @@ export const clusterReply = object({
     ipEndpointsConfig: object({ enabled: flag, privateEndpoint: text }).optional(),
   }).optional(),
   nodePoolDefaults: object({ nodeConfigDefaults: object({ gcfsConfig: toggle }).optional() }).optional(),
+  nodePoolAutoConfig: object({
+    networkTags: object({ tags: z.array(z.string()).optional() }).optional(),
+  }).optional(),
   maintenancePolicy: object({
     window: object({
       maintenanceExclusions: z.record(z.string(), object({ endTime: text })).optional(),

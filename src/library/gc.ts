@@ -1,9 +1,9 @@
-import { gc, planGc } from '../commands/gc.js';
+import { gc } from '../commands/gc.js';
 import { labelValue } from '../config/names.js';
 import { GketestError } from '../errors.js';
 import type { GcRequest, GcResult } from '../model/gc-report.js';
 import type { PlanReport } from '../model/reports.js';
-import { call, openEnvironment, scratch } from './environment.js';
+import { call, openEnvironment, rehearse } from './environment.js';
 import type { Options } from './options.js';
 import { givenLocation } from './site.js';
 
@@ -17,13 +17,12 @@ export async function collectGarbage(options: GcOptions = {}): Promise<GcResult>
 
 export async function planGarbageCollection(options: GcOptions = {}): Promise<PlanReport> {
   const request = requestOf(options);
-  return call(await openEnvironment(options), {}, (outer) =>
-    scratch(outer, (session) => planGc(session, request)),
-  );
+  return rehearse(await openEnvironment(options), {}, (session) => gc(session, request));
 }
 
 function requestOf(options: GcOptions): GcRequest {
-  const { owner, disks, location } = options;
+  const { owner, disks, unverified, location } = options;
+  if (unverified && !disks) throw new GketestError('bad-input', '--unverified goes with --disks.');
   // Either would otherwise widen the collection to the whole project.
   if (owner?.trim() === '') throw new GketestError('bad-input', 'The owner to collect for is empty.');
   if (location?.includes(',')) {
@@ -36,5 +35,6 @@ function requestOf(options: GcOptions): GcRequest {
     location: givenLocation(options),
     owner: owner && labelValue(owner.replace(/(?<=.)@.*/, '')),
     disks,
+    unverified,
   };
 }

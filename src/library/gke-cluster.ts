@@ -2,7 +2,7 @@ import type { CheckResult } from '../addons/health/check.js';
 import { addPool, waitUntilReady } from '../commands/add-pool.js';
 import { checkHealth } from '../commands/check.js';
 import { type Deployment, deploy } from '../commands/deploy.js';
-import { destroy, destroyOwn, destroyThis, planDestroy } from '../commands/destroy.js';
+import { destroy, destroyThis } from '../commands/destroy.js';
 import { extend } from '../commands/extend.js';
 import { writeKubeconfig } from '../commands/kubeconfig.js';
 import { saveLogs } from '../commands/logs.js';
@@ -25,6 +25,7 @@ import { onCluster } from '../observe/find.js';
 import { observe } from '../observe/sizes.js';
 import type { Observed } from '../plan/step.js';
 import type { RunResult } from '../process/run.js';
+import { destroyOwn } from '../rounds/deletion.js';
 import { call, type Environment, openEnvironment, rehearse, scratch } from './environment.js';
 import { Handle } from './handle.js';
 import { openConfig, targetOf } from './inputs.js';
@@ -114,9 +115,7 @@ export class GkeCluster implements AsyncDisposable {
     options: Options & DestroySettings = {},
   ): Promise<Report.PlanReport> {
     const target = targetOf(name, options);
-    return call(await openEnvironment(options), {}, (outer) =>
-      scratch(outer, (session) => planDestroy(session, target, options)),
-    );
+    return rehearse(await openEnvironment(options), {}, (session) => destroy(session, target, options));
   }
 
   /** The cluster as the last call saw it. `attach` does not count Ready nodes; `status` does. */

@@ -10,6 +10,8 @@ export const LABEL = {
   run: 'gketest-run',
   endpoint: 'gketest-endpoint',
   waitFor: 'gketest-wait-for',
+  /** The expiry that gc has begun to act on. It means nothing once that has been moved. */
+  collecting: 'gketest-collecting',
   alias: 'gketest-alias',
   group: 'gketest-group',
   member: 'gketest-member',
@@ -50,6 +52,15 @@ export function expiryOf({ resourceLabels: labels }: Cluster): Expiry | undefine
   if (labels[LABEL.format] !== FORMAT) return undefined;
   if (value === 'never') return value;
   return /^\d{1,12}$/.test(value) ? Number(value) : undefined;
+}
+
+export function isExpired(cluster: Cluster, now: number): boolean {
+  const expiry = expiryOf(cluster);
+  return typeof expiry === 'number' && expiry * 1000 <= now;
+}
+
+export function isCollected({ resourceLabels: labels }: Cluster): boolean {
+  return LABEL.collecting in labels && labels[LABEL.collecting] === labels[LABEL.expires];
 }
 
 export function expiryAfter(ttl: string, now: number): Expiry {

@@ -8,3 +8,12 @@ export function nodeTagOf(cluster: Pick<Cluster, 'name' | 'location' | 'resource
   const identity = [cluster.resourceLabels[LABEL.run] ?? cluster.id, cluster.location, cluster.name];
   return `gketest-${createHash('sha256').update(identity.join('/')).digest('hex').slice(0, 12)}`;
 }
+
+/** Without its tag a cluster has no firewall rules, and is in no other's. */
+export function hasNodeTag(cluster: Cluster): boolean {
+  return (
+    cluster.nodePools.some(({ config }) => config.tags?.includes(nodeTagOf(cluster))) ||
+    LABEL.group in cluster.resourceLabels ||
+    (cluster.nodePoolAutoConfig?.networkTags?.tags?.includes(nodeTagOf(cluster)) ?? false)
+  );
+}

@@ -94,11 +94,21 @@ export interface VersionList {
 
 /** A cloud resource that outlived its cluster. */
 export interface Leftover {
-  kind: 'disk' | 'forwarding-rule' | 'target-pool' | 'firewall-rule';
+  kind:
+    | 'disk'
+    | 'forwarding-rule'
+    | 'target-pool'
+    | 'firewall-rule'
+    | 'network-endpoint-group'
+    | 'subnet'
+    | 'filestore-instance'
+    | 'volume';
   name: string;
   location: string;
   /** Why it was deleted, or why it was spared. */
   reason: string;
+  /** A disk whose volume's policy is unknown. `gc --disks --unverified` deletes it. */
+  unverified?: true;
 }
 
 export interface Leftovers {
@@ -110,6 +120,8 @@ export interface DestroyResult {
   name: string;
   status: 'deleted' | 'deleting' | 'absent';
   leftovers?: Leftovers;
+  /** For a group: each member's result. */
+  clusters?: Record<string, DestroyResult>;
 }
 
 /** How GKE applies a change to something that exists. */

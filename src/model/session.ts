@@ -8,7 +8,7 @@ import { clusterFolder } from '../kube/cluster-folder.js';
 import type { ClusterRef, Site } from '../kube/site.js';
 import type { PlanContext, Step } from '../plan/step.js';
 import { shellLine } from '../process/quote.js';
-import { isGketests } from './labels.js';
+import { isCollected, isGketests } from './labels.js';
 
 /** What one call works with. */
 export interface Session {
@@ -76,5 +76,13 @@ export function assertStays({ name, location, status }: Cluster): void {
   if (status !== 'STOPPING') return;
   throw new GketestError('failed', `Cluster ${name} in ${location} is being deleted.`, {
     hint: 'Deploy it again for a new one.',
+  });
+}
+
+export function assertNotCollected(session: Session, cluster: Cluster): void {
+  if (session.force || !isCollected(cluster)) return;
+  const message = `Cluster ${cluster.name} in ${cluster.location} has expired, and gc has begun to delete it.`;
+  throw new GketestError('failed', message, {
+    hint: `Its load balancers may be gone. If gc has stopped, --force keeps it as it is. Or finish: ${commandFor(session, 'destroy', cluster)}`,
   });
 }

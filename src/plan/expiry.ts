@@ -92,6 +92,9 @@ export function holdSteps(
 
 /** The steps of `extend`. */
 export function extendSteps(context: PlanContext, cluster: Cluster, expiry: Expiry): Step[] {
-  const labels = labelSteps(context, cluster, { [LABEL.expires]: String(expiry) });
+  const labels = labelSteps(context, cluster, {
+    [LABEL.expires]: String(expiry),
+    [LABEL.collecting]: undefined,
+  });
   return holdsOf(cluster).length > 0 ? [...labels, ...holdSteps(context, cluster, expiry)] : labels;
 }

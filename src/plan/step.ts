@@ -5,8 +5,9 @@ import type { Place } from '../gcloud/clusters.js';
 import type { Scope } from '../gcloud/gcloud.js';
 import type { Machine } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
+import type { Balancer } from '../model/belongings.js';
 import type { Access } from '../model/connect.js';
-import type { Change, PlannedStep } from '../model/reports.js';
+import type { Change, Leftover, PlannedStep } from '../model/reports.js';
 
 /** By pool, the target size of each of its zones. A pool whose size cannot be read is absent. */
 export type Sizes = Map<string, number[]>;
@@ -75,6 +76,10 @@ export interface GkeStep extends ClusterStep {
 interface Kinds {
   /** A kubectl call that is safe to repeat. A patient one waits out the API's outages while pools come up. */
   kubectl: { command: string[]; input?: string | undefined; minutes?: number; patient?: boolean };
+  /** A call to Compute Engine, about the resource in `place`. With `unmarked`, a failure is no leak, but that warning if any. */
+  compute: { command: string[]; removes?: Leftover; unmarked?: string };
+  /** Waits until these have lost their cloud resources. */
+  release: { balancers: Balancer[] };
   binding: object;
   /** Asks for a service account's token, and writes the portable kubeconfig. */
   token: { command: string[]; seconds: number };

@@ -5,7 +5,14 @@ import type { Cluster } from '../gcloud/replies.js';
 import { connect, serverOf } from '../model/connect.js';
 import { findingsOf, isAutopilot, troubleOf } from '../model/findings.js';
 import { accessOf } from '../model/labels.js';
-import { assertMayChange, assertStays, commandFor, planContext, type Session } from '../model/session.js';
+import {
+  assertMayChange,
+  assertNotCollected,
+  assertStays,
+  commandFor,
+  planContext,
+  type Session,
+} from '../model/session.js';
 import { readContents } from '../observe/contents.js';
 import { checkPlan } from '../observe/preflight.js';
 import { observeAt } from '../observe/sizes.js';
@@ -86,6 +93,7 @@ export async function prepareUpdate(
 export function assertUsable(session: Session, cluster: Cluster): void {
   assertMayChange(session, cluster);
   assertStays(cluster);
+  assertNotCollected(session, cluster);
   if (cluster.status !== 'ERROR') return;
   const what = `Cluster ${cluster.name} is broken. Remove it with: ${commandFor(session, 'destroy', cluster)}`;
   throw new GcloudError(what, troubleOf(cluster) ?? '');

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
+import { disposable, namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 
 // Each test has a project of its own in the one sandbox.
@@ -34,7 +34,7 @@ test('gc takes expired clusters of gketest and orphaned disks, and nothing else'
   };
   for (const [name, labels] of Object.entries(clusters)) await sandbox.seedCluster(name, { project, labels });
   const disk = (name: string, run: string, more = {}, labels = {}) =>
-    seedDisk(sandbox, name, { project, labels: ownLabels(run, -1, labels), ...more });
+    seedDisk(sandbox, name, { project, ...disposable(ownLabels(run, -1, labels)), ...more });
   await disk('of-expired', 'r-expired');
   await disk('of-fresh', 'r-fresh');
   await disk('orphan', 'r-gone');
@@ -47,8 +47,8 @@ test('gc takes expired clusters of gketest and orphaned disks, and nothing else'
 
   const plan = await gketest(project, 'gc', '--disks', '--owner', 'ci', '--dry-run');
   expect(plan.json.steps.map(({ command }: { command: string[] }) => command.slice(2, 5).join(' '))).toEqual([
+    'disks add-labels of-expired',
     'clusters delete expired',
-    'disks delete of-expired',
     'disks delete orphan',
     'disks delete orphan-regional',
   ]);
@@ -58,10 +58,10 @@ test('gc takes expired clusters of gketest and orphaned disks, and nothing else'
   expect(exitCode).toBe(0);
   expect(names(json.deleted)).toEqual(['expired']);
   expect(names(json.skipped)).toEqual(['future', 'garbled']);
-  expect(names(json.leftovers.spared)).toEqual(['orphan-attached', 'orphan-kept']);
+  expect(names(json.leftovers.spared)).toEqual(['of-expired', 'orphan-attached', 'orphan-kept']);
   expect(await namesIn(sandbox, project)).toEqual({
     clusters: ['forever', 'fresh', 'future', 'garbled', 'stranger', 'theirs'],
-    disks: ['gke-expired-pvc-1', 'of-fresh', 'orphan-attached', 'orphan-kept', 'orphan-theirs'],
+    disks: ['gke-expired-pvc-1', 'of-expired', 'of-fresh', 'orphan-attached', 'orphan-kept', 'orphan-theirs'],
   });
 
   const listed = (await gketest(project, 'list')).json.clusters;

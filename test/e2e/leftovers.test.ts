@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import type { Leftover } from '../../src/model/reports.js';
-import { namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
+import { disposable, namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
 import { claim, diskVolume, loadBalancer, storageClass, webIngress } from '../soak/workloads.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 
@@ -91,7 +91,7 @@ test("destroy takes a cluster's load balancers and its own disks, and gc spares 
     'unrelated',
   ]);
   const seeded = (disks: typeof before) =>
-    disks.filter(({ name, boot }) => !boot && !name.startsWith('pvc-'));
+    disks.filter(({ name, boot }) => !boot && !name.startsWith('pvc-') && name !== 'attached');
   expect(seeded((await sandbox.state()).disks)).toEqual(seeded(before));
 });
 
@@ -112,13 +112,14 @@ test('an API that does not answer does not block the delete, and what it hides i
     { kind: 'target-pool', name: balancer?.name },
     { kind: 'firewall-rule', name: `k8s-fw-${balancer?.name}` },
   ]);
-  await gketest(project, 'gc', '--disks');
+  await gketest(project, 'gc', '--disks', '--unverified');
   expect(await namesIn(sandbox, project)).toEqual({ clusters: [], disks: [] });
 });
 
 async function clusterWithDisks(project: string, ...disks: string[]): Promise<void> {
   await sandbox.seedCluster('c', { project, labels: ownLabels('r1', 1) });
-  for (const name of disks) await seedDisk(sandbox, name, { project, labels: { 'gketest-run': 'r1' } });
+  for (const name of disks)
+    await seedDisk(sandbox, name, { project, ...disposable({ 'gketest-run': 'r1' }) });
 }
 
 test('--keep-disks holds against gc --disks, also with --no-wait', async () => {
@@ -136,9 +137,10 @@ test('--keep-disks holds against gc --disks, also with --no-wait', async () => {
 });
 
 test('a disk that cannot be deleted is a leak, and the hint removes it', async () => {
-  await clusterWithDisks('leaking', 'one', 'two');
+  const items = ['one', 'two'].flatMap((name) => [storageClass(name), claim(name)]);
+  await clusterWith('leaking', [...items, loadBalancer('web')], 2);
   await sandbox.fault({ kind: 'permission', request: 'deleteDisk', skip: 1, times: 'always' });
-  const { exitCode, json } = await gketest('leaking', 'destroy', 'c');
+  const { exitCode, json } = await gketest('leaking', 'destroy', 'leaking');
   expect(exitCode).toBe(15);
   await sandbox.clearFaults();
   expect((await namesIn(sandbox, 'leaking')).disks).toHaveLength(1);

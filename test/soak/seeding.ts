@@ -10,6 +10,15 @@ export interface DiskSeed {
   users?: string[];
 }
 
+/** What the CSI driver writes on a disk that it makes. Any other disk was made by hand. */
+export const BY_DRIVER =
+  '{"kubernetes.io/created-for/pv/name":"pvc-1","storage.gke.io/created-by":"pd.csi.storage.gke.io"}';
+
+/** A disk that an earlier delete found to be disposable. */
+export function disposable(labels: Record<string, string>): DiskSeed {
+  return { description: BY_DRIVER, labels: { ...labels, 'gketest-disposable': 'true' } };
+}
+
 export async function seedDisk(sandbox: TestSandbox, name: string, seed: DiskSeed = {}): Promise<void> {
   const { project = 'sandbox', location = 'us-east1-b', ...fields } = seed;
   const scope = `${isZone(location) ? 'zones' : 'regions'}/${location}`;

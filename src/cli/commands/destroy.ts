@@ -32,7 +32,7 @@ export function register(program: Command): void {
     usage: 'destroy [name]',
     summary: 'delete a cluster and what it leaves behind',
     description:
-      'Delete a cluster, its load balancers, the disks that are proven its own, and its local files. ' +
+      'Delete a cluster, its load balancers, its firewall rules, the disks that are proven disposable, and its local files. ' +
       'A cluster that is already gone is no error.',
     examples: ['gketest destroy e2e', 'gketest destroy -f cluster.yaml --no-wait'],
     options: [

@@ -20,19 +20,20 @@ import { libraryOptions, readScope, userKubeconfig } from '../target.js';
 interface GcFlags extends Flags {
   owner?: string;
   disks?: boolean;
+  unverified?: boolean;
 }
 
-function collectedText({ deleted, skipped, leftovers, failed }: GcResult): string {
+function collectedText({ deleted, skipped, leftovers, failed, incomplete }: GcResult): string {
   const rows = [
     ...deleted.map(({ name, location }) => ['deleted', 'cluster', name, location, 'expired']),
     ...skipped.map(({ name, location, reason }) => ['spared', 'cluster', name, location, reason]),
   ];
   const text = [table(rows), leftoversTable(leftovers)].filter(Boolean).join('\n');
-  return text || failed.length > 0 ? text : 'Nothing was found to delete.';
+  return text || failed.length > 0 || incomplete ? text : 'Nothing was found to delete.';
 }
 
 async function gc(session: Session<GcFlags>): Promise<void> {
-  const { owner, disks, dryRun } = session.flags;
+  const { owner, disks, unverified, dryRun } = session.flags;
   const { collectGarbage, planGarbageCollection } = await import('../../library/gc.js');
   const options = {
     ...libraryOptions(session, await readScope(session)),
@@ -41,18 +42,21 @@ async function gc(session: Session<GcFlags>): Promise<void> {
     userKubeconfig: await userKubeconfig(session),
     owner,
     disks,
+    unverified,
   };
   if (dryRun) return showPlan(session, await planGarbageCollection(options));
   const result = await collectGarbage(options);
   session.result(result, collectedText(result));
   if (result.failed.length > 0) {
-    const { leakError } = await import('../../leftovers/disks.js');
+    const { leakError } = await import('../../model/leaks.js');
     throw leakError('gc could not delete everything.', result.failed);
   }
   if (disks && result.unreachable.length > 0) {
     const message = `gc --disks needs to see every cluster, and ${result.unreachable.join(', ')} did not answer.`;
     throw new GketestError('failed', message, { hint: 'Run it again later.' });
   }
+  if (result.incomplete)
+    throw new GketestError('failed', `gc --disks may have missed disks. ${result.incomplete}`);
 }
 
 export function register(program: Command): void {
@@ -65,7 +69,11 @@ export function register(program: Command): void {
     examples: ['gketest gc --project my-project --dry-run', 'gketest gc --disks --owner ci'],
     options: [
       textOption('--owner <owner>', 'only what this owner made, as gketest list shows it'),
-      new Option('--disks', 'also delete unattached disks whose gketest cluster is gone'),
+      new Option('--disks', 'also delete the disposable disks whose gketest cluster is gone'),
+      new Option(
+        '--unverified',
+        'with --disks: also those whose volume could not be read, which may be Retain data',
+      ),
       ...kubeconfigOptions('remove the entry from'),
       ...targetOptions(),
       dryRunOption(),

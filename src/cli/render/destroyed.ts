@@ -7,7 +7,8 @@ export function leftoversTable({ deleted, spared }: Leftovers): string {
   return table([...rows('deleted', deleted), ...rows('spared', spared)]);
 }
 
-export function destroyedText({ name, status, leftovers }: DestroyResult): string {
+export function destroyedText({ name, status, leftovers, clusters }: DestroyResult): string {
+  if (clusters) return Object.values(clusters).map(destroyedText).join('\n');
   const outcome = {
     deleted: `Cluster ${name} is deleted.`,
     deleting: `GKE is deleting cluster ${name}.`,
