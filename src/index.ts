@@ -13,7 +13,16 @@ export { GkeGroup } from './library/gke-group.js';
 export type { CallOptions, DeployOptions, Options, ToolOptions } from './library/options.js';
 export { listClusters, listVersions } from './library/project.js';
 export { readConfig } from './library/read-config.js';
+export {
+  drainStock,
+  type FillOptions,
+  fillStock,
+  listStocks,
+  planStockDrain,
+  planStockFill,
+} from './library/stock.js';
 export type * from './model/gc-report.js';
 export type * from './model/reports.js';
 export type * from './model/requests.js';
+export type * from './model/stock-report.js';
 export type { RunResult } from './process/run.js';

@@ -16,6 +16,7 @@ import { register as resize } from './commands/resize.js';
 import { register as run } from './commands/run.js';
 import { register as sandbox } from './commands/sandbox.js';
 import { register as status } from './commands/status.js';
+import { register as stock } from './commands/stock.js';
 import { register as upgrade } from './commands/upgrade.js';
 import { register as validate } from './commands/validate.js';
 import { register as versions } from './commands/versions.js';
@@ -38,6 +39,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   node,
   check,
   run,
+  stock,
   gc,
   extend,
   logs,

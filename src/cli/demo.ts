@@ -1,4 +1,4 @@
-// `npm start`: a cluster's whole life on the sandbox, in a folder of its own.
+// `npm start`: a cluster's whole life on the sandbox and then a warm start, in a folder of its own.
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -9,6 +9,8 @@ import { run, start } from '../process/run.js';
 import { ensureTools, SANDBOX_TOOLS } from '../sandbox/tools/ensure.js';
 import { paint } from './output/colour.js';
 import { printLine, printResult, surviveClosedPipes } from './output/streams.js';
+import { table } from './render/table.js';
+import { elapsed } from './render/time.js';
 import { runSession, type Session } from './session.js';
 
 const CONFIG = `name: demo
@@ -18,17 +20,24 @@ pools:
   default-pool: {nodes: 1}
   db: {nodes: 2, machineType: n2-standard-8, taints: ["role=db:NoSchedule"]}
   loader: {nodes: 1}
+stock: {name: warm, size: 1}
 `;
 
 const GET_NODES = ['kubectl', 'get', 'nodes'];
+const DEPLOY = ['gketest', '--sandbox', 'deploy'];
+const DESTROY = ['gketest', '--sandbox', 'destroy'];
 const SCRIPT = [
-  ['gketest', '--sandbox', 'deploy'],
+  DEPLOY,
   GET_NODES,
   ['gketest', '--sandbox', 'resize', '--pool', 'loader', '--nodes', '3'],
   GET_NODES,
   ['gketest', '--sandbox', 'upgrade', '--to', '1.34', '--surge', 'all'],
   GET_NODES,
-  ['gketest', '--sandbox', 'destroy'],
+  DESTROY,
+  ['gketest', '--sandbox', 'stock', 'fill'],
+  DEPLOY,
+  GET_NODES,
+  DESTROY,
 ];
 const GKETEST = [process.execPath, packageFile('bin', 'gketest.js')];
 const STOP = [...GKETEST, 'sandbox', 'stop'];
@@ -63,13 +72,25 @@ async function demo(session: Session): Promise<void> {
     await writeFile(join(cwd, 'gketest.yaml'), CONFIG);
     prompt('cat gketest.yaml');
     printResult(CONFIG);
+    // Its start must not count as the first deploy's time.
+    await run([...GKETEST, 'sandbox', 'start'], { env, signal });
+    const deploys: string[] = [];
     for (const typed of SCRIPT) {
       prompt(shellLine(typed));
       const command = typed[0] === 'gketest' ? [...GKETEST, ...typed.slice(1)] : typed;
+      const started = performance.now();
       const { exitCode } = await run(command, { env, cwd, signal, passthrough: true });
       if (exitCode !== 0) throw new GketestError('failed', `The demo stopped at: ${shellLine(typed)}`);
+      if (typed === DEPLOY) deploys.push(elapsed((performance.now() - started) / 1000));
     }
-    printLine('\nWithout --sandbox, and with a project and a location, the same commands drive real GKE.');
+    printLine('\nWithout --sandbox, and with a project and a location, the same commands drive real GKE.\n');
+    const [cold = '', warm = ''] = deploys;
+    printResult(
+      table([
+        ['Cold start', cold, 'The sandbox creates a cluster in seconds. GKE takes 5 to 7 minutes.'],
+        ['Warm start', warm, 'Taken from the stock, with no wait for GKE.'],
+      ]),
+    );
   } finally {
     // No signal here: this must also run after Ctrl-C.
     const stopped = await run(STOP, { env });

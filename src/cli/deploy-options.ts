@@ -12,6 +12,7 @@ export interface DeployFlags extends ConfigFlags {
   artifacts?: string;
   replace?: boolean;
   prune?: boolean;
+  stock?: boolean;
 }
 
 /** For a command that creates a cluster. */
@@ -22,6 +23,10 @@ export function deployOptions(): Option[] {
     textOption('--artifacts <folder>', 'after a failure, save diagnostics here before deleting anything'),
     timeoutOption(),
   ];
+}
+
+export function stockOption(): Option {
+  return new Option('--no-stock', 'create a cluster even if the config has a stock');
 }
 
 /** The flags that a second deploy needs in order to want the same cluster. */
@@ -36,6 +41,7 @@ function resumeArguments(flags: DeployFlags, masked: (text: string) => string): 
     '--machine-type': flags.machineType,
     '--kubeconfig': flags.kubeconfig,
     '--no-merge-kubeconfig': flags.mergeKubeconfig === false || undefined,
+    '--no-stock': flags.stock === false || undefined,
     '--replace': flags.replace,
     '--prune': flags.prune,
     '--force': flags.force,
@@ -54,13 +60,14 @@ export async function libraryDeployOptions(
   config: Config,
 ): Promise<DeployOptions> {
   const { secretsIn } = await import('../config/mask.js');
-  const { keepOnFailure, artifacts, replace, prune, ttl, set = [] } = session.flags;
+  const { keepOnFailure, artifacts, replace, prune, stock, ttl, set = [] } = session.flags;
   return {
     ...libraryOptions(session),
     keepOnFailure,
     artifacts,
     replace,
     prune,
+    stock,
     resumeArguments: resumeArguments(session.flags, masker(secretsIn(config))),
     renew:
       ttl !== undefined ||

@@ -20,18 +20,21 @@ import type { UpdateSettings } from '../plan/update.js';
 import { bringUp, locationsFor, type Order, prepare, readOffer } from './bring-up.js';
 import { bringUpGroup } from './bring-up-group.js';
 import { infoOf } from './status.js';
+import { takeFromStock } from './take.js';
 
 export interface DeploySettings extends UpdateSettings, CustodySettings {
   /** The cluster is for one job: it must be new, and gets this id as its `gketest-run`. */
   runId?: string | undefined;
   /** The caller has no use for a group. */
   single?: boolean;
+  /** False creates a cluster even if the config has a stock. */
+  stock?: boolean | undefined;
 }
 
 export interface Deployment {
   cluster: Cluster;
   info: ClusterInfo;
-  /** The cluster's `gketest-run` label, if this call created it. */
+  /** The cluster's `gketest-run` label, if this call created it or took it from a stock. */
   createdBy: string | undefined;
 }
 
@@ -65,9 +68,14 @@ export function provide(
     const config = runId ? { ...given, ttl: given.ttl ?? DEFAULTS.runTtl } : given;
     const target = { name: config.name ?? madeUpName(session.owner), locations: boundsOf(config) };
     const { name } = target;
+    const job = { run: runId ?? newRunId(), exclusive: runId !== undefined };
+    const stock = settings.stock === false ? undefined : config.stock;
+    const stocked = stock ? await takeFromStock(session, { ...config, stock }, target, job, custody) : {};
+    if ('findings' in stocked) return stocked.findings && deploymentOf(session, job, stocked.findings);
+
     const offer = config.clusters ? undefined : readOffer(session, config, locationsFor(session, config)[0]);
     const [listing, workloads] = await Promise.all([
-      config.name ? candidates(session, target) : [],
+      config.name ? (stocked.listing ?? candidates(session, target)) : [],
       checkMachine(session, config),
     ]);
     const match = matchName(listing, target);
@@ -78,16 +86,7 @@ export function provide(
       });
     }
 
-    const order = {
-      config,
-      workloads,
-      replace,
-      prune,
-      renew,
-      name,
-      run: runId ?? newRunId(),
-      exclusive: runId !== undefined,
-    };
+    const order = { config, workloads, replace, prune, renew, name, ...job };
     if (config.clusters || match.group) {
       if (settings.single)
         throw new GketestError('bad-input', `${name} is a group.`, { hint: 'Use GkeGroup.' });
@@ -102,7 +101,7 @@ export function provide(
   });
 }
 
-function deploymentOf(session: Session, { run }: Order, findings: Findings): Deployment {
+function deploymentOf(session: Session, { run }: Pick<Order, 'run'>, findings: Findings): Deployment {
   const { cluster } = findings;
   session.subjects.push(cluster);
   flushCommandLog(session, cluster);

@@ -19,6 +19,7 @@ import type {
   VersionList,
 } from '../model/reports.js';
 import { refOf, type Session } from '../model/session.js';
+import { isHandedOver } from '../model/stock.js';
 import { onEach, requirePool } from '../observe/find.js';
 import { withSizer } from '../observe/sizes.js';
 import { channelOf, versionList } from '../plan/cluster/versions.js';
@@ -32,6 +33,7 @@ export function summaryOf({ gcloud }: Session, cluster: Cluster): ClusterSummary
   return {
     name: cluster.name,
     alias: cluster.resourceLabels[LABEL.alias] ?? null,
+    fromStock: isHandedOver(cluster),
     project: gcloud.scope.project,
     location: cluster.location,
     status: cluster.status,

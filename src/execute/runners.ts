@@ -18,6 +18,7 @@ import { waitForNodes } from './nodes.js';
 import { readBack } from './read-back.js';
 import { waitForRelease } from './release.js';
 import type { Turn } from './runner.js';
+import { confirmHandover, moveClaim } from './stock.js';
 import { writeToken } from './token.js';
 
 type Runner<S> = (turn: Turn, step: S) => Promise<unknown>;
@@ -31,6 +32,8 @@ const RUNNERS: { [K in Step['kind']]: Runner<StepOf<K>> } = {
   'delete-machine': deleteMachine,
   'add-machine': addMachine,
   read: readBack,
+  claim: moveClaim,
+  handover: confirmHandover,
   nodes: waitForNodes,
   kubectl: ({ session, report }, { place, command, input, minutes, patient }) => {
     const options = {

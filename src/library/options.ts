@@ -37,6 +37,8 @@ export interface DeployOptions extends Options {
   renew?: boolean | undefined;
   /** The cluster is for one job. As in `run`, it must be new and lives 4 hours. `destroy` takes the same id. */
   runId?: string | undefined;
+  /** False creates a cluster even if the config has a stock. */
+  stock?: boolean | undefined;
   keepOnFailure?: boolean | undefined;
   /** On failure, diagnostics are saved in this folder before anything is deleted. */
   artifacts?: string | undefined;

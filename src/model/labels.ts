@@ -15,6 +15,9 @@ export const LABEL = {
   alias: 'gketest-alias',
   group: 'gketest-group',
   member: 'gketest-member',
+  stock: 'gketest-stock',
+  spec: 'gketest-spec',
+  job: 'gketest-job',
 } as const;
 
 export const FORMAT = '1';
@@ -37,8 +40,10 @@ export function callOf(cluster: Cluster): string | undefined {
   return run?.endsWith(suffix) ? run.slice(0, -suffix.length) : run;
 }
 
+/** A cluster from a stock keeps its filler's label, and counts as made by the call that took it. */
 export function madeBy(cluster: Cluster, run: string): boolean {
-  return callOf(cluster) === run || runOf(cluster) === run;
+  const job = cluster.resourceLabels[LABEL.job];
+  return job === undefined ? callOf(cluster) === run || runOf(cluster) === run : job === run;
 }
 
 /** A later cluster may have the same name and location. */

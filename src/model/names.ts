@@ -23,12 +23,17 @@ export interface Match {
   elsewhere?: string | undefined;
 }
 
-export function matchName(clusters: Cluster[], { name, locations = [], runId }: Target): Match {
+export function matchName(listing: Cluster[], { name, locations = [], runId }: Target): Match {
   if (runId) {
-    const made = clusters.filter((cluster) => madeBy(cluster, runId));
+    const made = listing.filter((cluster) => madeBy(cluster, runId));
     return { clusters: made, group: made.some((cluster) => LABEL.group in cluster.resourceLabels) };
   }
   const inBounds = ({ location }: Cluster): boolean => locations.length === 0 || locations.includes(location);
+  const clusters = withoutFormerHolders(
+    listing,
+    listing.filter((each) => inBounds(each) && goesBy(each, name)),
+    name,
+  );
   const labelled = (key: string): Cluster[] =>
     clusters.filter((cluster) => isGketests(cluster) && cluster.resourceLabels[key] === name);
   const meanings = {
@@ -62,6 +67,18 @@ export function matchName(clusters: Cluster[], { name, locations = [], runId }: 
     ),
   );
   return { clusters: members, group: true };
+}
+
+export function goesBy(cluster: Cluster, name: string): boolean {
+  return cluster.name === name || (isGketests(cluster) && cluster.resourceLabels[LABEL.alias] === name);
+}
+
+/** With aliases a name can be given again at once, so a cluster that is being deleted gives way to any other. */
+function withoutFormerHolders(clusters: Cluster[], holders: Cluster[], name: string): Cluster[] {
+  if (holders.every((cluster) => cluster.name === name)) return clusters;
+  const going = holders.filter(({ status }) => status === 'STOPPING');
+  const former = going.length < holders.length ? going : going.slice(1);
+  return clusters.filter((cluster) => !former.includes(cluster));
 }
 
 /** A call that moved on from a location may have left a cluster there, which has the same `gketest-run`. */

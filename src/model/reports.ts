@@ -25,6 +25,8 @@ export interface ClusterSummary {
   name: string;
   /** The name that a cluster from a stock was deployed under. */
   alias: string | null;
+  /** A job has taken it from a stock. */
+  fromStock: boolean;
   project: string;
   location: string;
   status: string;

@@ -11,6 +11,15 @@ import { inside } from '../model/connect.js';
 import type { Session } from '../model/session.js';
 import type { Contents } from '../plan/contents.js';
 
+/** The kubectl call that would bind the account, unless it is bound. */
+export function readBinding(session: Session, cluster: Cluster): Promise<string[] | undefined> {
+  return bindingWrite(inside(session, cluster).kube, session.account, session.signal).then(
+    (write) => write?.args,
+    // The step then says what the account lacks.
+    (error) => (isForbidden(error) ? CREATE_BINDING : Promise.reject(error)),
+  );
+}
+
 /** What gketest has put inside a cluster. It waits for an API that is away. */
 export async function readContents(
   session: Session,
@@ -19,14 +28,8 @@ export async function readContents(
   workloads: Workload[],
 ): Promise<Contents> {
   const context = inside(session, cluster);
-  const readBinding = (): Promise<string[] | undefined> =>
-    bindingWrite(context.kube, session.account, session.signal).then(
-      (write) => write?.args,
-      // The step then says what the account lacks.
-      (error) => (isForbidden(error) ? CREATE_BINDING : Promise.reject(error)),
-    );
   return throughOutage(context, 'look for add-ons', async () => {
-    const [binding, record] = await Promise.all([readBinding(), recordFor(config, context)]);
+    const [binding, record] = await Promise.all([readBinding(session, cluster), recordFor(config, context)]);
     const live = await Promise.all(workloads.map((workload) => installedObjects(context, workload, record)));
     return { binding, record, installed: new Map(workloads.map(({ key }, index) => [key, live[index]])) };
   });

@@ -96,6 +96,10 @@ interface Kinds {
   idle: object;
   stable: object;
   pods: object;
+  /** Moves the claim of a stock's cluster from one holder, or from none, to another. Only one caller succeeds. */
+  claim: { command: string[]; input: string | undefined; from: string | undefined; to: string };
+  /** Waits until GKE lists the cluster as this job's, and no other within `bounds` under its alias. */
+  handover: { job: string; alias: string | undefined; bounds: string[] };
   /** Merges the cluster into the user's kubeconfig. */
   share: { access: Access };
   /** Writes the private kubeconfig. */

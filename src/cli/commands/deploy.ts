@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { readConfig } from '../config-options.js';
 import { defineCommand } from '../define-command.js';
-import { type DeployFlags, deployOptions, libraryDeployOptions } from '../deploy-options.js';
+import { type DeployFlags, deployOptions, libraryDeployOptions, stockOption } from '../deploy-options.js';
 import { dryRunOption, forceOption, jsonOption, kubeconfigOptions } from '../options.js';
 import { deployedText } from '../render/cluster.js';
 import { showPlan } from '../render/plan.js';
@@ -38,6 +38,7 @@ export function register(program: Command): void {
     ],
     options: [
       ...deployOptions(),
+      stockOption(),
       new Option('--replace', 'delete and recreate a pool whose change needs that'),
       new Option('--prune', 'delete pools that the config no longer lists'),
       ...kubeconfigOptions('merge the entry into'),

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { defineCommand } from '../define-command.js';
-import { deployOptions } from '../deploy-options.js';
+import { deployOptions, stockOption } from '../deploy-options.js';
 import { dryRunOption, textOption } from '../options.js';
 import type { RunFlags } from '../run/action.js';
 
@@ -19,6 +19,7 @@ export function register(program: Command): void {
     ],
     options: [
       ...deployOptions(),
+      stockOption(),
       textOption('--junit <file>', 'write JUnit XML with a case for each of deploy, command and destroy'),
       textOption('--result <file>', 'write the outcome as JSON, whatever it is'),
       dryRunOption(),

@@ -63,6 +63,7 @@ export function expiryText({ expiresAt }: ClusterSummary, now: number = Date.now
 function clusterText(cluster: ClusterInfo): string {
   const facts = table([
     ['Cluster', `${cluster.name} in ${cluster.location}, project ${cluster.project}`],
+    ...(cluster.alias ? [['Alias', cluster.alias]] : []),
     ['Status', cluster.status],
     ['Version', `${cluster.version} (${cluster.channel ?? 'no'} channel)`],
     ['Owner', cluster.owner ?? '-'],
@@ -110,6 +111,7 @@ export function upgradeText(result: UpgradeResult): string {
 }
 
 export function clusterTable(clusters: ClusterSummary[], now: number = Date.now()): string {
+  const aliased = clusters.some(({ alias }) => alias);
   const row = (cluster: ClusterSummary): string[] => [
     cluster.name,
     cluster.location,
@@ -119,9 +121,10 @@ export function clusterTable(clusters: ClusterSummary[], now: number = Date.now(
     cluster.owner ?? '-',
     age(cluster.createdAt, now),
     timeLeft(cluster.expiresAt, now),
+    ...(aliased ? [cluster.alias ?? '-'] : []),
   ];
-  return table(
-    [['NAME', 'LOCATION', 'STATUS', 'VERSION', 'POOLS', 'OWNER', 'AGE', 'TIME LEFT'], ...clusters.map(row)],
-    { optional: ['POOLS', 'VERSION', 'AGE'] },
-  );
+  const heading = ['NAME', 'LOCATION', 'STATUS', 'VERSION', 'POOLS', 'OWNER', 'AGE', 'TIME LEFT'];
+  return table([aliased ? [...heading, 'ALIAS'] : heading, ...clusters.map(row)], {
+    optional: ['POOLS', 'VERSION', 'AGE'],
+  });
 }

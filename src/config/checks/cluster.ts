@@ -6,14 +6,20 @@ import type { Config } from '../types.js';
 
 const MOST_LABELS = 64;
 const OWN_LABELS = 4;
+const STOCK_LABELS = 4;
 
 export function* labelProblems({
   labels = {},
   endpoint = 'public',
   waitFor = 'nodes',
+  stock,
 }: Config): Iterable<Problem> {
   // Later commands must know these two, so they get labels of their own.
-  const own = OWN_LABELS + Number(endpoint !== 'public') + Number(waitFor === 'none' || waitFor === 'api');
+  const own =
+    OWN_LABELS +
+    (stock ? STOCK_LABELS : 0) +
+    Number(endpoint !== 'public') +
+    Number(waitFor === 'none' || waitFor === 'api');
   const excess = Object.keys(labels).length + own - MOST_LABELS;
   if (excess <= 0) return;
   const cause = `has too many: a cluster takes ${MOST_LABELS}, and gketest sets ${own}.`;

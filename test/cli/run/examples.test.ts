@@ -45,7 +45,8 @@ test.each(EXAMPLES)('%s quotes its variables, and uses options that exist', (fil
   const calls = scripts.flatMap((script) => /gketest (.*?)(?: -- |\)|$)/m.exec(script)?.[1] ?? []);
   expect(calls).not.toEqual([]);
   for (const [name, ...words] of calls.map((call) => call.split(' '))) {
-    const options = createProgram().commands.find((command) => command.name() === name)?.options;
+    const command = createProgram().commands.find((each) => each.name() === name);
+    const options = (command?.commands.find((each) => each.name() === words[0]) ?? command)?.options;
     expect(options?.map(({ long }) => long)).toEqual(
       expect.arrayContaining(words.filter((word) => word.startsWith('--'))),
     );

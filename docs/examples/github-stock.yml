@@ -1,0 +1,44 @@
+# Copy to .github/workflows/, beside github-tests.yml and github-gc.yml. Expects `stock` in gketest.yaml.
+name: Keep the stock
+
+on:
+  # After each test job. These two events run the default branch, so no pull request builds the stock.
+  workflow_run:
+    workflows: [End-to-end tests]
+    types: [completed]
+  schedule:
+    - cron: '7 * * * *'
+
+permissions:
+  contents: read
+  id-token: write
+
+concurrency: gketest-stock
+
+jobs:
+  stock:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    env:
+      GKETEST_PROJECT: ${{ vars.GCP_PROJECT }}
+      TZ: Europe/Berlin
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: npm ci
+      - uses: google-github-actions/auth@v2
+        with:
+          workload_identity_provider: ${{ vars.GCP_WORKLOAD_IDENTITY_PROVIDER }}
+          service_account: ${{ vars.GCP_SERVICE_ACCOUNT }}
+      - uses: google-github-actions/setup-gcloud@v2
+        with:
+          install_components: kubectl
+
+      - name: Fill it from 7 to 19 on weekdays, and otherwise empty it
+        run: |
+          if [ "$(date +%u)" -gt 5 ] || [ "$(date +%H)" -lt 7 ] || [ "$(date +%H)" -ge 19 ]; then
+            exec node_modules/.bin/gketest stock drain
+          fi
+          exec node_modules/.bin/gketest stock fill --timeout 40m
