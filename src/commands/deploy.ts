@@ -17,10 +17,10 @@ import type { Session } from '../model/session.js';
 import { candidates } from '../observe/find.js';
 import { checkMachine } from '../observe/preflight.js';
 import type { UpdateSettings } from '../plan/update.js';
-import { bringUp, locationsFor, type Order, prepare, readOffer } from './bring-up.js';
-import { bringUpGroup } from './bring-up-group.js';
+import { bringUp, locationsFor, type Order, prepare, readOffer } from '../provision/cluster.js';
+import { takeFromStock } from '../provision/from-stock.js';
+import { bringUpGroup } from '../provision/group.js';
 import { infoOf } from './status.js';
-import { takeFromStock } from './take.js';
 
 export interface DeploySettings extends UpdateSettings, CustodySettings {
   /** The cluster is for one job: it must be new, and gets this id as its `gketest-run`. */

@@ -15,7 +15,7 @@ import type { FillResult } from '../model/stock-report.js';
 import { checkMachine } from '../observe/preflight.js';
 import { specOf, survey } from '../observe/stock.js';
 import { planOffer, planRefill, type Refill, stockingConfig } from '../plan/stock.js';
-import { bringUp, locationsFor, prepare } from './bring-up.js';
+import { bringUp, locationsFor, prepare } from '../provision/cluster.js';
 import { newRunId } from './deploy.js';
 import { concluded, listStocked, recorded, retireInto } from './stock.js';
 

@@ -13,7 +13,7 @@ import type { Session } from '../model/session.js';
 import { checkMachine } from '../observe/preflight.js';
 import { sideBySide } from '../process/wait.js';
 import { NameTaken } from '../rounds/creation.js';
-import { bringUp, type Order, prepare } from './bring-up.js';
+import { bringUp, type Order, prepare } from './cluster.js';
 
 /** By member, what was found in the end. Without `clusters`, the config applies to each member that exists. */
 export async function bringUpGroup(
