@@ -1,5 +1,5 @@
+import type { Context } from '../kube/context.js';
 import { KubeError } from '../kube/kube-error.js';
-import type { Context } from './context.js';
 
 export interface Condition {
   type: string;

@@ -1,7 +1,7 @@
 // What gketest has installed is noted in the cluster itself, so that no command needs local state.
 import type { Config, PoolConfig } from '../config/types.js';
+import type { Context } from '../kube/context.js';
 import { KubeError } from '../kube/kube-error.js';
-import type { Context } from './context.js';
 import { asList, type KubeObject } from './objects.js';
 import { APPLY } from './sources/apply.js';
 import type { Workload } from './workload.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Context } from './context.js';
+import type { Context } from '../kube/context.js';
 import type { KubeObject } from './objects.js';
 
 /** How to put something into a cluster. */

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { saveLogs } from '../commands/logs.js';
 import { GketestError, messageOf, toGketestError } from '../errors.js';
 import type { Fates } from '../execute/runner.js';
 import { type Place, placeKey } from '../gcloud/clusters.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
 import { leakOf } from '../model/leaks.js';
 import { commandFor, type Session } from '../model/session.js';
+import { saveLogs } from '../observe/logs.js';
 import { AttemptTimeout } from '../plan/itinerary.js';
 import { abortable, poll, sleep, withScope } from '../process/wait.js';
 import { destroyOwn } from '../rounds/deletion.js';

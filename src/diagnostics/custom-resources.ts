@@ -1,5 +1,5 @@
-import type { Context } from '../addons/context.js';
 import { conditionOf, JSON_LINES, type KubeObject, listAll, parseObjects } from '../addons/objects.js';
+import type { Context } from '../kube/context.js';
 import { complaintOf, KubeError } from '../kube/kube-error.js';
 
 const TIMEOUT_MS = 90_000;

@@ -1,8 +1,8 @@
 import PQueue from 'p-queue';
-import type { Context } from '../addons/context.js';
 import { inGkeNamespace } from '../addons/health/placement.js';
 import { containersOf, type Pod, podProblem } from '../addons/health/pod-state.js';
 import { messageOf } from '../errors.js';
+import type { Context } from '../kube/context.js';
 
 const MAX_LOGS = 200;
 const MAX_HEALTHY_SYSTEM_LOGS = 20;

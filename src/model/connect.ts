@@ -1,8 +1,8 @@
-import type { Context } from '../addons/context.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
+import type { Context } from '../kube/context.js';
 import { mergeCredentials, writeCredentials } from '../kube/credentials.js';
 import { Kube } from '../kube/kube.js';
 import { listNodes, type NodeState } from '../kube/nodes.js';

@@ -1,4 +1,3 @@
-import type { Context } from '../addons/context.js';
 import { throughOutage } from '../addons/install/patience.js';
 import { fetchObjects, type KubeObject } from '../addons/objects.js';
 import { type InstallRecord, isCurrent, readRecord } from '../addons/record.js';
@@ -6,6 +5,7 @@ import type { Workload } from '../addons/workload.js';
 import type { Config } from '../config/types.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { bindingWrite, CREATE_BINDING } from '../kube/admin-binding.js';
+import type { Context } from '../kube/context.js';
 import { KubeError } from '../kube/kube-error.js';
 import { inside } from '../model/connect.js';
 import type { Session } from '../model/session.js';

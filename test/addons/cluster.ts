@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Context } from '../../src/addons/context.js';
 import { desiredWorkloads } from '../../src/addons/sources/desired.js';
 import type { Addon, Config } from '../../src/config/types.js';
 import type { GketestEvent } from '../../src/events.js';
 import { execute } from '../../src/execute/execute.js';
 import type { Place } from '../../src/gcloud/clusters.js';
+import type { Context } from '../../src/kube/context.js';
 import { writeCredentials } from '../../src/kube/credentials.js';
 import { Kube } from '../../src/kube/kube.js';
 import { readContents } from '../../src/observe/contents.js';

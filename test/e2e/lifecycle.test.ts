@@ -108,7 +108,13 @@ test('deploy returns when every node is Ready, and reports the cluster as JSON a
   ]);
   expect(timings).toEqual(TIMINGS);
   const { name, location, kubeconfig } = deployed;
-  expect(readStepOutputs(outputs)).toEqual({ name, location, kubeconfig, json: JSON.stringify(deployed) });
+  expect(readStepOutputs(outputs)).toEqual({
+    name,
+    location,
+    kubeconfig,
+    fromStock: 'false',
+    json: JSON.stringify(deployed),
+  });
 });
 
 test("a pool's nodes have its taints and labels, and the account is bound to cluster-admin", async () => {

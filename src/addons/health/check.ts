@@ -1,6 +1,6 @@
 import type { Config } from '../../config/types.js';
+import type { Context } from '../../kube/context.js';
 import { listNodes, type NodeState } from '../../kube/nodes.js';
-import type { Context } from '../context.js';
 import { fullName, listAll, type Metadata } from '../objects.js';
 import { allowedPodsByPool, readRecord } from '../record.js';
 import { isAllowed, isGkeDaemonSet } from './placement.js';

@@ -1,5 +1,5 @@
+import type { Context } from '../../kube/context.js';
 import { withDeadline } from '../../process/wait.js';
-import type { Context } from '../context.js';
 import { eventLines, type KubeEvent, podLines, section } from '../listings.js';
 import { fullName, listAll, type Metadata } from '../objects.js';
 import { containersOf, crashOf, type Pod, troubledPods } from './pod-state.js';

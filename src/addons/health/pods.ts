@@ -1,7 +1,7 @@
 import { GketestError } from '../../errors.js';
 import { step } from '../../events.js';
+import type { Context } from '../../kube/context.js';
 import { listNodes } from '../../kube/nodes.js';
-import type { Context } from '../context.js';
 import { pollPatiently } from '../install/patience.js';
 import { nodeLines, section } from '../listings.js';
 import { fullName, listAll } from '../objects.js';

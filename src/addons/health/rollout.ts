@@ -1,6 +1,6 @@
 import { GketestError } from '../../errors.js';
+import type { Context } from '../../kube/context.js';
 import { listNodes } from '../../kube/nodes.js';
-import type { Context } from '../context.js';
 import { fetchObjects, fullName, type KubeObject } from '../objects.js';
 import { failingLoaders } from '../sources/bootstrap.js';
 import { deletesItself, hasFailed, whyNotReady } from './readiness.js';

@@ -1,7 +1,7 @@
 import { GketestError, toGketestError } from '../../errors.js';
 import type { Progress } from '../../events.js';
+import type { Context } from '../../kube/context.js';
 import { abortable } from '../../process/wait.js';
-import type { Context } from '../context.js';
 import { bestEffort, explainObjects } from '../health/explain.js';
 import { unreadyAmong } from '../health/rollout.js';
 import type { KubeObject } from '../objects.js';

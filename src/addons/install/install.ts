@@ -2,8 +2,8 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Context } from '../../kube/context.js';
 import { abortable } from '../../process/wait.js';
-import type { Context } from '../context.js';
 import { deletesItself, whyNotReady } from '../health/readiness.js';
 import { fetchObjects, fullName, type KubeObject, referenceTo } from '../objects.js';
 import { type Entry, entryWrite, isCurrent } from '../record.js';

@@ -1,6 +1,7 @@
 // Add-ons are applied while pools come up, which is when GKE's API falters.
+
+import type { Context } from '../../kube/context.js';
 import { type PollOptions, poll } from '../../process/wait.js';
-import type { Context } from '../context.js';
 import { isDenial, permissionError, stillMissing } from './refusals.js';
 
 const OUTAGE_TIMEOUT_MS = 20 * 60_000;

@@ -1,5 +1,5 @@
+import type { Context } from '../../kube/context.js';
 import { KubeError } from '../../kube/kube-error.js';
-import type { Context } from '../context.js';
 import { asList, conditionOf, deleteObjects, JSON_LINES, type KubeObject, parseObjects } from '../objects.js';
 
 /** Server-side, since a client-side apply cannot hold an object over 256 KiB, as many CRDs are. */

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
+import type { Context } from '../../kube/context.js';
 import { packageFile } from '../../package-files.js';
-import type { Context } from '../context.js';
 import { containersOf, crashOf, type Pod } from '../health/pod-state.js';
 import { deleteObjects, listAll } from '../objects.js';
 import { keyOf } from '../record.js';

@@ -1,7 +1,7 @@
 // What a config asks for inside the cluster.
 import { parseDuration } from '../../config/duration.js';
 import type { Addon, Config } from '../../config/types.js';
-import type { LocalContext } from '../context.js';
+import type { LocalContext } from '../../kube/context.js';
 import { keyOf } from '../record.js';
 import { digestOf, type Installer, type Workload } from '../workload.js';
 import { bootstrapWorkload } from './bootstrap.js';

@@ -1,4 +1,4 @@
-import type { Context } from '../context.js';
+import type { Context } from '../../kube/context.js';
 import { NotYet } from '../install/refusals.js';
 import { deleteObjects, listAll, type Metadata } from '../objects.js';
 

@@ -1,7 +1,7 @@
 import type { Config } from '../../config/types.js';
 import { GketestError } from '../../errors.js';
+import type { LocalContext } from '../../kube/context.js';
 import { run } from '../../process/run.js';
-import type { LocalContext } from '../context.js';
 import type { Workload } from '../workload.js';
 import { desiredWorkloads } from './desired.js';
 

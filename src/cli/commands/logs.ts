@@ -7,7 +7,7 @@ import type { Session } from '../session.js';
 import { perform, readTarget } from '../target.js';
 
 async function logs(session: Session<Flags & { out: string }>, name?: string): Promise<void> {
-  const { saveLogs } = await import('../../commands/logs.js');
+  const { saveLogs } = await import('../../observe/logs.js');
   const { onEach } = await import('../../observe/find.js');
   const unsaved: string[] = [];
   const command = onEach(async (inner, cluster, member = '') => {

@@ -1,5 +1,5 @@
 import type { Emit } from '../events.js';
-import type { Kube } from '../kube/kube.js';
+import type { Kube } from './kube.js';
 
 /** What work inside a cluster needs. */
 export interface Context {
