@@ -12,7 +12,7 @@ import { checkMachine } from '../observe/preflight.js';
 import { specOf } from '../observe/stock.js';
 import { inTakingOrder } from '../plan/taking.js';
 import { retire } from '../rounds/retirement.js';
-import { type Miss, type Taken, type Taker, tryToTake } from '../rounds/taking.js';
+import { type Miss, type Taken, type Taker, tryToTake } from './taking.js';
 
 /** Either a cluster was taken, or the deploy goes on as usual: from this listing, if it still holds. */
 export type Stocktaking = Taken | { listing?: Cluster[] };

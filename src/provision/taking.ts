@@ -23,8 +23,8 @@ import { inspect } from '../observe/stock.js';
 import type { Plan } from '../plan/step.js';
 import { planClaim, planHandover, type Taking } from '../plan/taking.js';
 import { ahead } from '../process/wait.js';
-import { NameTaken } from './creation.js';
-import { deleteCluster } from './deletion.js';
+import { NameTaken } from '../rounds/creation.js';
+import { deleteCluster } from '../rounds/deletion.js';
 
 export interface Taker {
   config: StockedConfig;
