@@ -1,7 +1,7 @@
 // The post step: destroys the job's cluster, and no other.
 import { join } from 'node:path';
 import { destroyedText } from '../cli/render/destroyed.js';
-import type { Session } from '../cli/session.js';
+import type { CliSession } from '../cli/session.js';
 import { libraryOptions } from '../cli/target.js';
 import { messageOf } from '../errors.js';
 import { call, openEnvironment } from '../library/environment.js';
@@ -19,7 +19,7 @@ import { readState, type State } from './state.js';
 /** A gcloud that outlived a killed main step may still deliver the create. */
 const LATE_CREATE_PAUSES_MS = [5000, 10_000];
 
-export async function finish(session: Session): Promise<void> {
+export async function finish(session: CliSession): Promise<void> {
   const state = readState(session.env);
   const { name, runId, where, home, ending } = state;
   const options = { ...libraryOptions(session), ...where };

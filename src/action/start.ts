@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { writeStepOutputs } from '../cli/output/step-outputs.js';
 import { deployedText, resultsOf } from '../cli/render/cluster.js';
 import { readRunConfig } from '../cli/run/action.js';
-import type { Session } from '../cli/session.js';
+import type { CliSession } from '../cli/session.js';
 import { libraryOptions } from '../cli/target.js';
 import { newRunId } from '../commands/deploy.js';
 import { clusterName, madeUpName } from '../config/names.js';
@@ -20,7 +20,7 @@ import { exportEnvironment, putGketestOnPath, summariseClusters } from './job.js
 import { record } from './runner.js';
 import { saveClaim, saveEnding } from './state.js';
 
-export async function start(step: Session): Promise<void> {
+export async function start(step: CliSession): Promise<void> {
   const { env } = step;
   const inputs = readInputs(env);
   const session = { ...step, flags: inputs };

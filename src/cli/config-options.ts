@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import type { ConfigInput } from '../config/input.js';
-import type { Setting } from '../config/read/set.js';
+import type { Assignment } from '../config/read/set.js';
 import type { Config } from '../config/types.js';
 import {
   countOption,
@@ -11,11 +11,11 @@ import {
   placeOptions,
   textOption,
 } from './options.js';
-import type { Session } from './session.js';
+import type { CliSession } from './session.js';
 
 export interface ConfigFlags extends Flags {
   preset?: string;
-  set?: Setting[];
+  set?: Assignment[];
   clusterVersion?: string;
   ttl?: string;
   nodes?: number;
@@ -44,7 +44,7 @@ export function configOptions(): Option[] {
 function setStringOption(): Option {
   const option = new Option('--set-string <key=text>', 'set one key to any text, as it is; may be repeated');
   option.attributeName = (): string => 'set';
-  return option.argParser((literal: string, earlier: Setting[] = []) => [...earlier, { literal }]);
+  return option.argParser((literal: string, earlier: Assignment[] = []) => [...earlier, { literal }]);
 }
 
 function given<T extends object>(values: T): T {
@@ -53,7 +53,7 @@ function given<T extends object>(values: T): T {
 
 /** The config that the preset, the files, the environment and the arguments add up to. */
 export async function readConfig(
-  { flags, env, emit }: Pick<Session<ConfigFlags>, 'flags' | 'env' | 'emit'>,
+  { flags, env, emit }: Pick<CliSession<ConfigFlags>, 'flags' | 'env' | 'emit'>,
   name?: string,
 ): Promise<Config> {
   const { loadConfig } = await import('../config/load.js');

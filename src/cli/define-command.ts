@@ -3,7 +3,7 @@ import { GketestError } from '../errors.js';
 import { splitAtDashes } from './arguments.js';
 import { addExamples } from './help.js';
 import { commonOptions, type Flags } from './options.js';
-import { runSession, type Session, type SessionSettings } from './session.js';
+import { type CliSession, runSession, type SessionSettings } from './session.js';
 
 interface Help {
   /** The name and operands in commander's form, such as `resize [name]`. */
@@ -19,7 +19,7 @@ export interface CommandDefinition<F extends Flags> extends Help, SessionSetting
   options: Option[];
   /** Names what follows `--`, for a command that runs another program. It arrives as `session.passed`. */
   passes?: string;
-  action: (session: Session<F>, ...operands: string[]) => Promise<void>;
+  action: (session: CliSession<F>, ...operands: string[]) => Promise<void>;
 }
 
 /** Adds a command that only holds others, such as `node`. */

@@ -11,7 +11,7 @@ import { paint } from './output/colour.js';
 import { printLine, printResult, surviveClosedPipes } from './output/streams.js';
 import { table } from './render/table.js';
 import { elapsed } from './render/time.js';
-import { runSession, type Session } from './session.js';
+import { type CliSession, runSession } from './session.js';
 
 const CONFIG = `name: demo
 version: 1.33
@@ -57,7 +57,7 @@ function prompt(line: string): void {
   printLine(`\n${paint('bold', `$ ${line}`)}`);
 }
 
-async function demo(session: Session): Promise<void> {
+async function demo(session: CliSession): Promise<void> {
   const { signal, emit } = session;
   const { binFolder } = await ensureTools([...SANDBOX_TOOLS], { env: session.env, emit, signal });
   const cwd = await mkdtemp(join(tmpdir(), 'gketest-demo-'));

@@ -4,7 +4,7 @@ import type { DeployOptions } from '../library/options.js';
 import { masker } from '../process/mask.js';
 import { type ConfigFlags, configOptions } from './config-options.js';
 import { textOption, timeoutOption } from './options.js';
-import type { Session } from './session.js';
+import type { CliSession } from './session.js';
 import { libraryOptions } from './target.js';
 
 export interface DeployFlags extends ConfigFlags {
@@ -56,7 +56,7 @@ function asArguments(options: Record<string, unknown>): string[] {
 }
 
 export async function libraryDeployOptions(
-  session: Session<DeployFlags>,
+  session: CliSession<DeployFlags>,
   config: Config,
 ): Promise<DeployOptions> {
   const { secretsIn } = await import('../config/mask.js');

@@ -9,7 +9,7 @@ import { createReporter } from './progress/reporter.js';
 import { describeTimings, Stopwatch, type Timings } from './timings.js';
 
 /** What a command's action works with. */
-export interface Session<F extends Flags = Flags> {
+export interface CliSession<F extends Flags = Flags> {
   readonly flags: F;
   /** The arguments after `--`. */
   readonly passed: string[];
@@ -39,7 +39,7 @@ export async function runSession<F extends Flags>(
   flags: F,
   passed: string[],
   settings: SessionSettings,
-  action: (session: Session<F>) => Promise<void>,
+  action: (session: CliSession<F>) => Promise<void>,
 ): Promise<void> {
   const stopwatch = new Stopwatch();
   const reporter = await createReporter({ ...flags, plain: settings.unobtrusive });
@@ -83,7 +83,7 @@ export async function runSession<F extends Flags>(
   });
   process.on('uncaughtException', exitNow);
 
-  const session: Session<F> = {
+  const session: CliSession<F> = {
     flags,
     passed,
     env: process.env,

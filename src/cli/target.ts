@@ -1,30 +1,29 @@
-import { boundsOf, loadTarget, type Target } from '../config/target.js';
+import { boundsOf, loadTarget, type TargetKeys } from '../config/target.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
-import type { GkeCluster } from '../library/gke-cluster.js';
 import type { Command } from '../library/handle.js';
 import type { Options } from '../library/options.js';
 import { readConfig } from './config-options.js';
 import { locationOf } from './options.js';
 import { showPlan } from './render/plan.js';
-import type { Session } from './session.js';
+import type { CliSession } from './session.js';
 
 /** The cluster that the files, the environment and the arguments point to. */
 export async function readTarget(
-  { flags, env, emit }: Pick<Session, 'flags' | 'env' | 'emit'>,
+  { flags, env, emit }: Pick<CliSession, 'flags' | 'env' | 'emit'>,
   name?: string,
   { nameless = false } = {},
-): Promise<Target> {
+): Promise<TargetKeys> {
   const overrides = { name, project: flags.project, location: locationOf(flags) };
   return loadTarget({ files: flags.file, overrides, nameless, env, emit });
 }
 
 /** The same for a command that is about no one cluster. */
-export function readScope(session: Session): Promise<Target> {
+export function readScope(session: CliSession): Promise<TargetKeys> {
   return readTarget(session, undefined, { nameless: true });
 }
 
-export function nameOf({ name }: Target): string {
+export function nameOf({ name }: TargetKeys): string {
   if (name !== undefined) return name;
   throw new GketestError('bad-input', 'No cluster is named.', {
     hint: 'Give its name, set GKETEST_CLUSTER, or put `name` in the config. gketest list shows the clusters.',
@@ -32,7 +31,7 @@ export function nameOf({ name }: Target): string {
 }
 
 /** What every call of the library gets. From here on, a signal lets the library wind up and report. */
-export function libraryOptions(session: Session, target: Target = {}): Options {
+export function libraryOptions(session: CliSession, target: TargetKeys = {}): Options {
   const { flags, env, emit, signal } = session;
   return {
     project: target.project,
@@ -50,7 +49,7 @@ export function libraryOptions(session: Session, target: Target = {}): Options {
 }
 
 /** The kubeconfig that a command with `kubeconfigOptions` may edit, if any. */
-export async function userKubeconfig({ flags, env }: Session): Promise<string | undefined> {
+export async function userKubeconfig({ flags, env }: CliSession): Promise<string | undefined> {
   if (flags.mergeKubeconfig === false) return undefined;
   const { userKubeconfigPath } = await import('../kube/credentials.js');
   return userKubeconfigPath(env, flags.kubeconfig);
@@ -58,8 +57,8 @@ export async function userKubeconfig({ flags, env }: Session): Promise<string | 
 
 /** Runs a command on what the target names, and shows its result, or with --dry-run its plan. */
 export async function perform<T extends object>(
-  session: Session,
-  target: Target,
+  session: CliSession,
+  target: TargetKeys,
   command: Command<T>,
   text: (result: T) => string,
 ): Promise<void> {
@@ -71,21 +70,11 @@ export async function perform<T extends object>(
   session.result(result, text(result));
 }
 
-export async function attachTo(session: Session, target: Target, more?: Options): Promise<GkeCluster> {
-  const name = nameOf(target);
-  const { GkeCluster } = await import('../library/gke-cluster.js');
-  return GkeCluster.attach(name, { ...libraryOptions(session, target), ...more });
-}
-
-export async function attach(session: Session, name?: string, more?: Options): Promise<GkeCluster> {
-  return attachTo(session, await readTarget(session, name), more);
-}
-
 /** For a command that holds the cluster to a config, but only to one that was given with -f. */
 export async function readTargetAndConfig(
-  session: Session,
+  session: CliSession,
   name?: string,
-): Promise<{ target: Target; config?: Config }> {
+): Promise<{ target: TargetKeys; config?: Config }> {
   const config = session.flags.file && (await readConfig(session, name));
   return {
     target: config ? { ...config, location: boundsOf(config) } : await readTarget(session, name),

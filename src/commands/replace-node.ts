@@ -10,7 +10,7 @@ import { connect } from '../model/connect.js';
 import type { NodeReplacement } from '../model/reports.js';
 import type { ReplaceSettings } from '../model/requests.js';
 import { assertMayChange, assertStays, planContext, refOf, type Session } from '../model/session.js';
-import { findMachine, successorOf } from '../observe/machines.js';
+import { findMachine, newMachineOf } from '../observe/machines.js';
 import { assertOwnNodes } from '../plan/cluster/autopilot.js';
 import { removalSteps, replacementSteps } from '../plan/machines.js';
 import { withFileLock } from '../process/file-lock.js';
@@ -50,7 +50,7 @@ export async function replaceNode(
         const deletion = fates.get('delete-machine');
         throw deletion && mayHaveHappened(deletion) ? leftShort(session, found, cause) : cause;
       });
-      return { machine: found, named: await successorOf(session, found) };
+      return { machine: found, named: await newMachineOf(session, found) };
     },
   );
   const newNode =

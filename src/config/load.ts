@@ -6,7 +6,7 @@ import { madeValid } from './made-valid.js';
 import { fileLayer, readConfigText } from './read/file.js';
 import { objectLayer } from './read/object.js';
 import { presetLayers } from './read/presets.js';
-import { type Setting, setLayer } from './read/set.js';
+import { type Assignment, setLayer } from './read/set.js';
 import { configFiles, environmentLayers } from './read/surroundings.js';
 import { type MapTree, originAt } from './tree.js';
 import type { Config, PoolConfig } from './types.js';
@@ -23,7 +23,7 @@ interface Sources extends Surroundings {
   preset?: string;
   /** `-` is standard input. With none, ./gketest.yaml is read if it is there. */
   files?: string[];
-  sets?: Setting[];
+  sets?: Assignment[];
   /** What the command's other options set. */
   overrides?: ConfigInput;
 }

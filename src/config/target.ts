@@ -10,12 +10,12 @@ import type { Config, Settings } from './types.js';
 import { expandVariables, variableFaults } from './variables.js';
 
 /** Which cluster a command is about. */
-export type Target = Pick<Config, 'name' | 'project' | 'location' | 'gcloudTrack'>;
+export type TargetKeys = Pick<Config, 'name' | 'project' | 'location' | 'gcloudTrack'>;
 
 interface Sources {
   files?: string[];
   /** What the command's arguments give. A fault in a value that they replace does not count. */
-  overrides?: Target;
+  overrides?: TargetKeys;
   /** The command is about a whole project, so a file's name does not count. */
   nameless?: boolean;
   env: NodeJS.ProcessEnv;
@@ -23,7 +23,7 @@ interface Sources {
   emit?: Emit;
 }
 
-const READERS: { [Key in keyof Target]-?: (value: unknown) => Target[Key] } = {
+const READERS: { [Key in keyof TargetKeys]-?: (value: unknown) => TargetKeys[Key] } = {
   name: (value) => textOf(value),
   project: (value) => readProject(textOf(value)),
   location: (value) =>
@@ -39,7 +39,7 @@ export async function loadTarget({
   env,
   cwd = process.cwd(),
   emit,
-}: Sources): Promise<Target> {
+}: Sources): Promise<TargetKeys> {
   const faults: Fault[] = [];
   const layers: MapTree[] = [];
   const keys = Object.keys(READERS).filter((key) => !(nameless && key === 'name'));
@@ -72,7 +72,7 @@ export async function loadTarget({
     }
   }
   if (faults.some(counts)) throw configError(faults.filter(counts));
-  return madeValid(target as Target, emit);
+  return madeValid(target as TargetKeys, emit);
 }
 
 /** Of a group's members, only the locations are read. */

@@ -14,7 +14,7 @@ import {
 import { listNodes } from '../kube/nodes.js';
 import { inside } from '../model/connect.js';
 import { deadlineMs, type Session } from '../model/session.js';
-import { successorOf } from '../observe/machines.js';
+import { newMachineOf } from '../observe/machines.js';
 import { removeNodeArguments } from '../plan/machines.js';
 import type { StepOf } from '../plan/step.js';
 import { backoffMs, poll, sleep } from '../process/wait.js';
@@ -87,7 +87,7 @@ export async function waitForSuccessor(
   const { kube } = inside(session, place);
   let name = named;
   const pending = async (signal: AbortSignal): Promise<string | undefined> => {
-    name ??= await successorOf({ ...session, signal }, machine);
+    name ??= await newMachineOf({ ...session, signal }, machine);
     if (!name) return `${machine.group.name} has no new machine yet`;
     const nodes = await listNodes(kube, signal);
     // The old kubelet may have registered again before its machine stopped.

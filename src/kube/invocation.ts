@@ -3,7 +3,7 @@ import { GketestError } from '../errors.js';
 
 export type Program = 'kubectl' | 'helm';
 
-export interface Target {
+export interface KubeTarget {
   kubeconfig: string;
   context: string;
 }
@@ -27,7 +27,7 @@ const MANY_OBJECTS = /^-[fkl]|^--(filename|kustomize|selector|field-selector|all
 const NAMES_A_CLUSTER = /^(HELM_KUBE|KUBERNETES_(MASTER|SERVICE_HOST)$)/;
 
 /** The command, aimed at the target by flags, so that it goes to the same cluster when pasted. */
-export function commandFor(program: Program, args: string[], target: Target): string[] {
+export function commandFor(program: Program, args: string[], target: KubeTarget): string[] {
   if (program === 'kubectl' && isPlugin(args)) return [program, ...args];
   refuseOtherTarget(program, args, target);
   return [
@@ -39,7 +39,7 @@ export function commandFor(program: Program, args: string[], target: Target): st
 }
 
 /** The caller's environment, less whatever in it names a cluster. */
-export function environmentFor(env: NodeJS.ProcessEnv, { kubeconfig }: Target): NodeJS.ProcessEnv {
+export function environmentFor(env: NodeJS.ProcessEnv, { kubeconfig }: KubeTarget): NodeJS.ProcessEnv {
   const kept = Object.entries(env).filter(([name]) => !NAMES_A_CLUSTER.test(name));
   // kubectl keeps what it learns of a server by address, and a later cluster may get the same one.
   return {
@@ -77,7 +77,7 @@ function ownWords(args: string[]): string[] {
   return args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
 }
 
-function refuseOtherTarget(program: Program, args: string[], { kubeconfig, context }: Target): void {
+function refuseOtherTarget(program: Program, args: string[], { kubeconfig, context }: KubeTarget): void {
   const allowed = new Map<string, string | undefined>([
     ['--kubeconfig', kubeconfig],
     [CONTEXT_FLAG[program], context],

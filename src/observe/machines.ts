@@ -26,7 +26,7 @@ export async function findMachine(session: Session, cluster: Cluster, name: stri
 }
 
 /** The machine that has joined the group since `machine` was found, if Compute Engine has named it. */
-export async function successorOf(
+export async function newMachineOf(
   { gcloud, signal }: Session,
   { group, siblings }: Machine,
 ): Promise<string | undefined> {

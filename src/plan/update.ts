@@ -15,7 +15,7 @@ import { type Permissions, type PoolsPlan, planRemovals, type Replacement } from
 import { secretAccessNotes } from './pool/secret-access.js';
 import { createPoolStep, homeOf } from './pool/steps.js';
 import { streamingPins } from './pool/streaming.js';
-import { readRecord, recordedPool, successorOf } from './pool/successor.js';
+import { readKept, recordedPool, successorOf } from './pool/successor.js';
 import { poolUpdates } from './pool/updates.js';
 import { type GkeStep, inTurn, type Observed, type Plan, type PlanContext, type Step } from './step.js';
 
@@ -26,7 +26,7 @@ export interface UpdateSettings extends Permissions {
 
 /** The step that adds a pool to a live cluster, or finishes its replacement. */
 export function addPoolStep(context: PlanContext, config: Config, name: string, cluster: Cluster): GkeStep {
-  const wanted = successorOf(cluster, wantedPool(config, name), readRecord(cluster, name));
+  const wanted = successorOf(cluster, wantedPool(config, name), readKept(cluster, name));
   return createPoolStep(context, name, wanted, homeOf(cluster));
 }
 

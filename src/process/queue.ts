@@ -10,7 +10,7 @@ export interface QueueLimits {
   maxRunning?: number | undefined;
 }
 
-export interface CallOptions {
+export interface QueuedCall {
   signal?: AbortSignal | undefined;
   /** A further wait, once the call is first in line. Those behind it keep their places. */
   admit?: (() => Promise<void>) | undefined;
@@ -31,7 +31,7 @@ export class CallQueue {
   }
 
   /** An abort takes a waiting call out of the line. One that has started must heed the signal itself. */
-  async add<T>(call: () => Promise<T>, { signal, admit }: CallOptions = {}): Promise<T> {
+  async add<T>(call: () => Promise<T>, { signal, admit }: QueuedCall = {}): Promise<T> {
     signal?.throwIfAborted();
     if (this.#waiting >= this.#queueSize) {
       throw new GketestError('refused', `The queue is full: ${this.#waiting} calls are already waiting.`, {

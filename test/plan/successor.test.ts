@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readRecord, recordOf } from '../../src/plan/pool/successor.js';
+import { readKept, recordOf } from '../../src/plan/pool/successor.js';
 import { planUpdate } from '../../src/plan/update.js';
 import { context, liveOf } from './live.js';
 
@@ -45,8 +45,8 @@ test('metadata that is secret or too large stays out of the labels, with a warni
   for (const metadata of [{ password: 'made-up' }, { noise }]) {
     const { unbroken, live } = stoppedHalfway({ ...OLD, metadata });
     expect(unbroken.warnings).toEqual([expect.stringContaining('Not all settings of pool db')]);
-    expect(readRecord(live.cluster, 'db')).toMatchObject({ nodes: 4, taints: OLD.taints });
-    expect(readRecord(live.cluster, 'db').metadata).toBeUndefined();
+    expect(readKept(live.cluster, 'db')).toMatchObject({ nodes: 4, taints: OLD.taints });
+    expect(readKept(live.cluster, 'db').metadata).toBeUndefined();
   }
 });
 
@@ -65,7 +65,7 @@ test('any record is made of valid labels, and reads back whole', () => {
     fc.property(fc.constantFrom('db', 'db-1', 'x'.repeat(40)), kept, (name, settings) => {
       const { labels } = recordOf(name, settings, 64);
       for (const word of Object.entries(labels).flat()) expect(word).toMatch(/^[-a-z0-9]{1,63}$/);
-      expect(readRecord({ resourceLabels: { ...labels, 'gketest-pool-other-0': 'x' } }, name)).toEqual(
+      expect(readKept({ resourceLabels: { ...labels, 'gketest-pool-other-0': 'x' } }, name)).toEqual(
         settings,
       );
     }),
@@ -75,6 +75,6 @@ test('any record is made of valid labels, and reads back whole', () => {
 
 test('a record as it is stored today stays readable, and a damaged one is ignored', () => {
   const resourceLabels = { 'gketest-pool-db-0': 'jgdzwh63x7ls72kwxfzspb7hyi4wql88riayfi8' };
-  expect(readRecord({ resourceLabels }, 'db')).toEqual({ nodes: 4, spot: true });
-  expect(readRecord({ resourceLabels: { 'gketest-pool-db-0': 'by-hand' } }, 'db')).toBeUndefined();
+  expect(readKept({ resourceLabels }, 'db')).toEqual({ nodes: 4, spot: true });
+  expect(readKept({ resourceLabels: { 'gketest-pool-db-0': 'by-hand' } }, 'db')).toBeUndefined();
 });

@@ -7,7 +7,7 @@ import { isAllowed, isGkeDaemonSet } from './placement.js';
 import { podProblem, troubledPods } from './pod-state.js';
 import { listPods } from './pods.js';
 
-export interface Problem {
+export interface HealthProblem {
   kind: 'node-count' | 'node-not-ready' | 'node-version' | 'pod-not-ready' | 'pod-not-allowed';
   /** A pool, a node, or a pod as `namespace/name`. */
   object: string;
@@ -17,7 +17,7 @@ export interface Problem {
 
 export interface CheckResult {
   ok: boolean;
-  problems: Problem[];
+  problems: HealthProblem[];
 }
 
 interface ExpectedPool {
@@ -43,18 +43,18 @@ export async function checkCluster(
   );
   const poolOfNode = new Map(nodes.map(({ name, pool }) => [name, pool]));
 
-  const strays = pods.flatMap((pod): Problem[] => {
+  const strays = pods.flatMap((pod): HealthProblem[] => {
     const pool = poolOfNode.get(pod.spec.nodeName ?? '') ?? '';
     const rules = allowed.get(pool);
     if (!rules || pod.metadata.deletionTimestamp || isAllowed(pod, rules, gkeDaemonSets)) return [];
     const message = `Pod ${fullName(pod)} is on node ${pod.spec.nodeName}, but matches none of the allowedPods of pool ${pool}.`;
     return [{ kind: 'pod-not-allowed', object: fullName(pod), message }];
   });
-  const problems: Problem[] = [
+  const problems: HealthProblem[] = [
     // How many nodes Autopilot has, and when they follow the control plane's version, is up to GKE.
     ...(ctx.autopilot ? nodes.flatMap(unreadyNode) : pools.flatMap((pool) => poolProblems(pool, nodes))),
     ...troubledPods(pods).map(
-      (pod): Problem => ({
+      (pod): HealthProblem => ({
         kind: 'pod-not-ready',
         object: fullName(pod),
         message: `Pod ${fullName(pod)} is ${podProblem(pod)?.replace(/\.$/, '')}.`,
@@ -65,13 +65,13 @@ export async function checkCluster(
   return { ok: problems.length === 0, problems };
 }
 
-function unreadyNode({ name, ready }: NodeState): Problem[] {
+function unreadyNode({ name, ready }: NodeState): HealthProblem[] {
   return ready ? [] : [{ kind: 'node-not-ready', object: name, message: `Node ${name} is not Ready.` }];
 }
 
-function poolProblems(pool: ExpectedPool, allNodes: NodeState[]): Problem[] {
+function poolProblems(pool: ExpectedPool, allNodes: NodeState[]): HealthProblem[] {
   const nodes = allNodes.filter((node) => node.pool === pool.name);
-  const problems: Problem[] = [];
+  const problems: HealthProblem[] = [];
   if (pool.totalNodes !== null && nodes.length < pool.totalNodes) {
     const message = `Pool ${pool.name} has ${nodes.length} of its ${pool.totalNodes} nodes.`;
     problems.push({ kind: 'node-count', object: pool.name, message });

@@ -3,10 +3,10 @@ import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { jsonOption, targetOptions } from '../options.js';
 import { prose } from '../output/wrap.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { perform, readTargetAndConfig } from '../target.js';
 
-async function check(session: Session, name?: string): Promise<void> {
+async function check(session: CliSession, name?: string): Promise<void> {
   const { checkHealth } = await import('../../commands/check.js');
   const { observe } = await import('../../observe/sizes.js');
   const { target, config } = await readTargetAndConfig(session, name);

@@ -5,10 +5,10 @@ import { type DeployFlags, deployOptions, libraryDeployOptions, stockOption } fr
 import { dryRunOption, forceOption, jsonOption, kubeconfigOptions } from '../options.js';
 import { deployedText } from '../render/cluster.js';
 import { showPlan } from '../render/plan.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { userKubeconfig } from '../target.js';
 
-async function deploy(session: Session<DeployFlags>, name?: string): Promise<void> {
+async function deploy(session: CliSession<DeployFlags>, name?: string): Promise<void> {
   const config = await readConfig(session, name);
   const { GkeCluster } = await import('../../library/gke-cluster.js');
   const { writeStepOutputs } = await import('../output/step-outputs.js');

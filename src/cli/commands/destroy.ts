@@ -3,7 +3,7 @@ import { defineCommand } from '../define-command.js';
 import { changeOptions, type Flags, kubeconfigOptions } from '../options.js';
 import { destroyedText } from '../render/destroyed.js';
 import { showPlan } from '../render/plan.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { libraryOptions, nameOf, readTarget, userKubeconfig } from '../target.js';
 
 interface DestroyFlags extends Flags {
@@ -11,7 +11,7 @@ interface DestroyFlags extends Flags {
   keepDisks?: boolean;
 }
 
-async function destroy(session: Session<DestroyFlags>, givenName?: string): Promise<void> {
+async function destroy(session: CliSession<DestroyFlags>, givenName?: string): Promise<void> {
   const { wait, keepDisks, dryRun } = session.flags;
   const target = await readTarget(session, givenName);
   const name = nameOf(target);

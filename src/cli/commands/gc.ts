@@ -14,7 +14,7 @@ import {
 import { leftoversTable } from '../render/destroyed.js';
 import { showPlan } from '../render/plan.js';
 import { table } from '../render/table.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { libraryOptions, readScope, userKubeconfig } from '../target.js';
 
 interface GcFlags extends Flags {
@@ -32,7 +32,7 @@ function collectedText({ deleted, skipped, leftovers, failed, incomplete }: GcRe
   return text || failed.length > 0 || incomplete ? text : 'Nothing was found to delete.';
 }
 
-async function gc(session: Session<GcFlags>): Promise<void> {
+async function gc(session: CliSession<GcFlags>): Promise<void> {
   const { owner, disks, unverified, dryRun } = session.flags;
   const { collectGarbage, planGarbageCollection } = await import('../../library/gc.js');
   const options = {

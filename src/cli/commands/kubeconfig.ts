@@ -11,7 +11,7 @@ import {
   textOption,
 } from '../options.js';
 import { showPlan } from '../render/plan.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { libraryOptions, perform, readTarget, userKubeconfig } from '../target.js';
 
 interface KubeconfigFlags extends Flags {
@@ -20,7 +20,7 @@ interface KubeconfigFlags extends Flags {
   ttl?: string;
 }
 
-async function write(session: Session, name?: string): Promise<void> {
+async function write(session: CliSession, name?: string): Promise<void> {
   const { writeKubeconfig } = await import('../../commands/kubeconfig.js');
   const mergeInto = await userKubeconfig(session);
   await perform(
@@ -31,14 +31,14 @@ async function write(session: Session, name?: string): Promise<void> {
   );
 }
 
-async function portable(session: Session<KubeconfigFlags>, name?: string): Promise<void> {
+async function portable(session: CliSession<KubeconfigFlags>, name?: string): Promise<void> {
   const { writePortableKubeconfig } = await import('../../commands/portable-kubeconfig.js');
   const { onCluster } = await import('../../observe/find.js');
   const command = onCluster(writePortableKubeconfig, session.flags.ttl);
   await perform(session, await readTarget(session, name), command, ({ kubeconfig }) => kubeconfig);
 }
 
-async function patch(session: Session, file: string): Promise<void> {
+async function patch(session: CliSession, file: string): Promise<void> {
   const { dryRun } = session.flags;
   const { openSite } = await import('../../library/site.js');
   const { patchKubeconfig } = await import('../../kube/kubeconfig/patch.js');

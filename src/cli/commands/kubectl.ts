@@ -5,14 +5,14 @@ import type { RunResult } from '../../process/run.js';
 import { defineCommand } from '../define-command.js';
 import { exitCodeFor, exitCodeOf } from '../exit-codes.js';
 import { type Flags, targetOptions } from '../options.js';
-import type { Session } from '../session.js';
-import { attachTo, libraryOptions, nameOf, readTarget } from '../target.js';
+import type { CliSession } from '../session.js';
+import { libraryOptions, nameOf, readTarget } from '../target.js';
 
 interface KubectlFlags extends Flags {
   queue: boolean;
 }
 
-async function call(session: Session<KubectlFlags>, name?: string): Promise<RunResult> {
+async function call(session: CliSession<KubectlFlags>, name?: string): Promise<RunResult> {
   const { queue, timeout } = session.flags;
   const timeoutMs = timeout === undefined ? undefined : parseDuration(timeout);
   const [target, { cachedKube }] = await Promise.all([
@@ -25,11 +25,12 @@ async function call(session: Session<KubectlFlags>, name?: string): Promise<RunR
   const options = { passthrough: true, queue };
   if (kube)
     return kube.userCall('kubectl', session.passed, { ...options, timeoutMs, signal: session.signal });
-  const cluster = await attachTo(session, target);
+  const { GkeCluster } = await import('../../library/gke-cluster.js');
+  const cluster = await GkeCluster.attach(nameOf(target), libraryOptions(session, target));
   return cluster.kubectl(session.passed, { ...options, reject: false });
 }
 
-async function kubectl(session: Session<KubectlFlags>, name?: string): Promise<void> {
+async function kubectl(session: CliSession<KubectlFlags>, name?: string): Promise<void> {
   try {
     session.exitCode = exitCodeOf(await call(session, name));
   } catch (error) {

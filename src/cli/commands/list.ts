@@ -3,10 +3,10 @@ import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { jsonOption, locationOf, targetOptions } from '../options.js';
 import { clusterTable } from '../render/cluster.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { libraryOptions, readScope } from '../target.js';
 
-async function list(session: Session): Promise<void> {
+async function list(session: CliSession): Promise<void> {
   const target = await readScope(session);
   const { listClusters } = await import('../../library/project.js');
   // A config's location must not hide a forgotten cluster elsewhere.

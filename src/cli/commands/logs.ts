@@ -3,10 +3,10 @@ import type { Command } from 'commander';
 import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { type Flags, jsonOption, targetOptions, textOption } from '../options.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { perform, readTarget } from '../target.js';
 
-async function logs(session: Session<Flags & { out: string }>, name?: string): Promise<void> {
+async function logs(session: CliSession<Flags & { out: string }>, name?: string): Promise<void> {
   const { saveLogs } = await import('../../observe/logs.js');
   const { onEach } = await import('../../observe/find.js');
   const unsaved: string[] = [];

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { GketestError } from '../../errors.js';
 import { defineCommand, defineGroup } from '../define-command.js';
 import { changeOptions, type Flags } from '../options.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { perform, readTarget } from '../target.js';
 
 interface ReplaceFlags extends Flags {
@@ -12,7 +12,7 @@ interface ReplaceFlags extends Flags {
 
 const EXAMPLES = ['gketest node replace e2e gke-e2e-db-1a2b3c4d-x7k2 --drain'];
 
-async function replace(session: Session<ReplaceFlags>, ...operands: string[]): Promise<void> {
+async function replace(session: CliSession<ReplaceFlags>, ...operands: string[]): Promise<void> {
   const [node, name] = operands.toReversed();
   if (node === undefined) {
     throw new GketestError('bad-input', 'No node is named.', { hint: `For example: ${EXAMPLES[0]}` });

@@ -4,7 +4,7 @@ import { GketestError } from '../../errors.js';
 import { defineCommand } from '../define-command.js';
 import { changeOptions, countOption, type Flags, textOption } from '../options.js';
 import { poolTable } from '../render/cluster.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { perform, readTarget } from '../target.js';
 
 interface ResizeFlags extends Flags {
@@ -33,7 +33,7 @@ function autoscalingOf({
   });
 }
 
-async function action(session: Session<ResizeFlags>, name?: string): Promise<void> {
+async function action(session: CliSession<ResizeFlags>, name?: string): Promise<void> {
   const { pool, nodes } = session.flags;
   const size = { nodes, autoscaling: autoscalingOf(session.flags) };
   if (nodes === undefined && size.autoscaling === undefined) {

@@ -9,19 +9,19 @@ import { type DeployFlags, deployOptions } from '../deploy-options.js';
 import { countOption, dryRunOption, jsonOption, locationOf, timeoutOption } from '../options.js';
 import { showPlan } from '../render/plan.js';
 import { stockChangeText, stocksText } from '../render/stock.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { libraryOptions, readScope } from '../target.js';
 
 const library = (): Promise<typeof import('../../library/stock.js')> => import('../../library/stock.js');
 
 /** Neither a job's name nor its cluster's location says anything about the stock. */
-async function readStockConfig({ flags, emit, env: given }: Session<ConfigFlags>): Promise<Config> {
+async function readStockConfig({ flags, emit, env: given }: CliSession<ConfigFlags>): Promise<Config> {
   const { env, defaults } = outsideJob(given);
   return { ...defaults, ...(await readConfig({ flags, emit, env }, 'stock')) };
 }
 
 /** `emptying`: whatever remains, or may, is against the user's wish. */
-async function conclude(session: Session, result: DrainResult, emptying: boolean): Promise<void> {
+async function conclude(session: CliSession, result: DrainResult, emptying: boolean): Promise<void> {
   const { failureOf } = await import('../../commands/stock.js');
   session.result(result, stockChangeText(result));
   const left = result.skipped.map(
@@ -47,7 +47,7 @@ async function conclude(session: Session, result: DrainResult, emptying: boolean
   if (unseen[0]) throw new GketestError('failed', unseen[0], { hint: 'Run it again later.' });
 }
 
-async function fill(session: Session<DeployFlags & { size?: number }>): Promise<void> {
+async function fill(session: CliSession<DeployFlags & { size?: number }>): Promise<void> {
   const config = await readStockConfig(session);
   const { fillStock, planStockFill } = await library();
   const { size, keepOnFailure, artifacts, dryRun } = session.flags;
@@ -57,7 +57,7 @@ async function fill(session: Session<DeployFlags & { size?: number }>): Promise<
   await conclude(session, result, result.size === 0);
 }
 
-async function list(session: Session<ConfigFlags>): Promise<void> {
+async function list(session: CliSession<ConfigFlags>): Promise<void> {
   const config = await readStockConfig(session);
   const found = await (await library()).listStocks({ ...libraryOptions(session), config });
   if (found.unreachable.length > 0) {
@@ -67,7 +67,7 @@ async function list(session: Session<ConfigFlags>): Promise<void> {
   session.result(found, stocksText(found));
 }
 
-async function drain(session: Session<ConfigFlags>, given?: string): Promise<void> {
+async function drain(session: CliSession<ConfigFlags>, given?: string): Promise<void> {
   const { flags } = session;
   // With the stock's name given, no other fault in a config stops it.
   const config: Partial<Config> =

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { defineCommand } from '../define-command.js';
 import { changeOptions, type Flags, listOption, textOption } from '../options.js';
 import { upgradeText } from '../render/cluster.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { perform, readTarget } from '../target.js';
 
 interface UpgradeFlags extends Flags {
@@ -19,7 +19,7 @@ function parseSurge(text: string): number | 'all' {
   return Number(text);
 }
 
-async function action(session: Session<UpgradeFlags>, name?: string): Promise<void> {
+async function action(session: CliSession<UpgradeFlags>, name?: string): Promise<void> {
   const { to, pool: pools, controlPlaneOnly, surge } = session.flags;
   const request = { to, pools, controlPlaneOnly, surge };
   const { upgrade } = await import('../../commands/upgrade.js');

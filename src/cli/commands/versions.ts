@@ -4,7 +4,7 @@ import type { VersionList } from '../../model/reports.js';
 import { defineCommand } from '../define-command.js';
 import { type Flags, jsonOption, targetOptions } from '../options.js';
 import { table } from '../render/table.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { libraryOptions, readScope } from '../target.js';
 
 interface VersionFlags extends Flags {
@@ -27,7 +27,7 @@ function versionTable(offered: VersionList, only: string | undefined): string {
   return table([['CHANNEL', 'VERSION'], ...rows]);
 }
 
-async function versions(session: Session<VersionFlags>): Promise<void> {
+async function versions(session: CliSession<VersionFlags>): Promise<void> {
   const { matrix, channel } = session.flags;
   const target = await readScope(session);
   const [{ listVersions }, { versionsIn }] = await Promise.all([

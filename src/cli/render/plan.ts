@@ -1,7 +1,7 @@
 import type { Change, ChangeClass, PlannedStep, PlanReport } from '../../model/reports.js';
 import { shellLine } from '../../process/quote.js';
 import { prose } from '../output/wrap.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 
 const CLASSES: Record<ChangeClass, string> = {
   'in-place': 'in place',
@@ -30,6 +30,6 @@ export function planText({ steps }: PlanReport): string {
   return steps.length === 0 ? 'Nothing would change.' : steps.map(stepText).join('\n');
 }
 
-export function showPlan(session: Session, plan: PlanReport): void {
+export function showPlan(session: CliSession, plan: PlanReport): void {
   session.result(plan, planText(plan));
 }

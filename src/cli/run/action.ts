@@ -12,7 +12,7 @@ import { exitCodeOf } from '../exit-codes.js';
 import { writeStepOutputs } from '../output/step-outputs.js';
 import { resultsOf } from '../render/cluster.js';
 import { showPlan } from '../render/plan.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import { describeTimings } from '../timings.js';
 import { assertProgram } from './program.js';
 import { Recorder } from './recorder.js';
@@ -20,7 +20,7 @@ import { type ReportFlags, writeReports } from './report-files.js';
 
 export type RunFlags = DeployFlags & ReportFlags;
 
-export async function runAction(session: Session<RunFlags>, name?: string): Promise<void> {
+export async function runAction(session: CliSession<RunFlags>, name?: string): Promise<void> {
   const { flags, emit } = session;
   const recorder = new Recorder(session);
   const job = commandJob(session, recorder);
@@ -51,7 +51,10 @@ export async function runAction(session: Session<RunFlags>, name?: string): Prom
 }
 
 /** A run inside a run makes a cluster of its own. */
-export async function readRunConfig(session: Session<RunFlags>, name: string | undefined): Promise<Config> {
+export async function readRunConfig(
+  session: CliSession<RunFlags>,
+  name: string | undefined,
+): Promise<Config> {
   const { env, defaults } = outsideJob(session.env);
   const config = {
     ...defaults,
@@ -60,7 +63,7 @@ export async function readRunConfig(session: Session<RunFlags>, name: string | u
   return config.name === session.env.GKETEST_JOB_CLUSTER ? { ...config, name: undefined } : config;
 }
 
-function commandJob(session: Session<RunFlags>, recorder: Recorder): Job {
+function commandJob(session: CliSession<RunFlags>, recorder: Recorder): Job {
   const { passed: command, flags, emit } = session;
   // Its arguments may hold secrets, so only the program is ever named.
   const [program = ''] = command;
@@ -92,7 +95,7 @@ function commandJob(session: Session<RunFlags>, recorder: Recorder): Job {
   };
 }
 
-async function showRunPlan(session: Session<RunFlags>, name: string | undefined, job: Job): Promise<void> {
+async function showRunPlan(session: CliSession<RunFlags>, name: string | undefined, job: Job): Promise<void> {
   const config = await readRunConfig(session, name);
   const { steps } = await planJob(config, await libraryDeployOptions(session, config), job);
   const command = { description: 'Run the command, then destroy the cluster', command: session.passed };

@@ -3,7 +3,7 @@ import { messageOf } from '../../errors.js';
 import type { ClusterInfo, GroupInfo } from '../../model/reports.js';
 import { exitCodeFor } from '../exit-codes.js';
 import { failureOf } from '../output/failure.js';
-import type { Session } from '../session.js';
+import type { CliSession } from '../session.js';
 import type { PhaseResult, RunReport } from './result.js';
 
 const PHASES: PhaseName[] = ['deploy', 'command', 'destroy'];
@@ -13,10 +13,10 @@ const UNFINISHED = 'gketest was ended before this phase was over.';
 export class Recorder {
   cluster: ClusterInfo | GroupInfo | null = null;
   commandExitCode: number | null = null;
-  readonly #session: Session;
+  readonly #session: CliSession;
   readonly #phases = new Map<PhaseName, PhaseResult>();
 
-  constructor(session: Session) {
+  constructor(session: CliSession) {
     this.#session = session;
   }
 

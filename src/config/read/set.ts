@@ -5,10 +5,10 @@ import { checkKeyIsSafe, TOO_DEEP } from './size.js';
 import { readYaml } from './yaml.js';
 
 /** `KEY.PATH=VALUE` from `--set`, or from `--set-string`, whose value is never YAML. */
-export type Setting = string | { literal: string };
+export type Assignment = string | { literal: string };
 
 /** The value of a `--set` is text too, unless it opens with a bracket or a quote. */
-export function setLayer(given: Setting, cwd: string, faults: Fault[]): MapTree {
+export function setLayer(given: Assignment, cwd: string, faults: Fault[]): MapTree {
   const literal = typeof given !== 'string';
   const setting = literal ? given.literal : given;
   const origin: Origin = { source: literal ? '--set-string' : '--set', folder: cwd };

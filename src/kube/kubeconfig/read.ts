@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { YAMLException } from 'js-yaml';
+import { decode } from '../../config/read/decode.js';
 import { GketestError, messageOf } from '../../errors.js';
 import { isMapping, type Kubeconfig, LISTS } from './document.js';
 import { parseYaml } from './yaml.js';
@@ -18,7 +19,9 @@ export function readKubeconfig(path: string): KubeconfigFile {
     if (stats?.isDirectory()) throw new Error('it is a folder');
     if (!stats?.isFile()) return { config: {}, format: 'yaml' };
     if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`it is over ${MAX_MEGABYTES} MB`);
-    return parse(decode(readFileSync(path)));
+    const { text, lossy } = decode(readFileSync(path));
+    if (lossy) throw new Error('it is not UTF-8');
+    return parse(text);
   } catch (error) {
     // The parser's own message quotes the lines around the fault, which may hold a token.
     const yaml = error instanceof YAMLException ? error : undefined;
@@ -28,12 +31,6 @@ export function readKubeconfig(path: string): KubeconfigFile {
       hint: 'It was left as it is. Repair it, or name another file.',
     });
   }
-}
-
-function decode(bytes: Buffer): string {
-  const mark = bytes.toString('hex', 0, 2);
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }
 
 function parse(text: string): KubeconfigFile {

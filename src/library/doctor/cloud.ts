@@ -12,7 +12,7 @@ import { whyNoToken } from '../../kube/token-cache.js';
 import { type Finding, finding } from './finding.js';
 import { checkPermissions, tryListing } from './permissions.js';
 
-export interface Context {
+export interface Checkup {
   env: NodeJS.ProcessEnv;
   emit: Emit;
   signal: AbortSignal;
@@ -40,7 +40,7 @@ function skipApis(why: string): Finding[] {
 }
 
 /** Checks the login, the project and its APIs, by reading only. */
-export async function checkCloud(config: Config, context: Context): Promise<Finding[]> {
+export async function checkCloud(config: Config, context: Checkup): Promise<Finding[]> {
   const { env, emit, signal } = context;
   const [settings, loginFailure] = await Promise.all([askedSettings(env, emit, signal), tryLogin(context)]);
   const project = config.project ?? settings.project;
@@ -79,7 +79,7 @@ export async function checkCloud(config: Config, context: Context): Promise<Find
 }
 
 /** gcloud's reason, if kubectl would get no token. The token itself is thrown away. */
-async function tryLogin({ env, emit, signal }: Context): Promise<string | undefined> {
+async function tryLogin({ env, emit, signal }: Checkup): Promise<string | undefined> {
   const home = await mkdtemp(join(tmpdir(), 'gketest-'));
   try {
     const reason = await whyNoToken({ env, emit, home, contextPrefix: 'gke', credentialEnv: {} }, signal);

@@ -6,7 +6,7 @@ import { step } from '../../events.js';
 import { withDeadline } from '../../process/wait.js';
 import type { Options } from '../options.js';
 import { openSite, usesSandbox } from '../site.js';
-import { type Context, checkCloud, skipCloud } from './cloud.js';
+import { type Checkup, checkCloud, skipCloud } from './cloud.js';
 import { type Finding, finding } from './finding.js';
 import { checkClient, checkSandboxTools, summariseSandbox } from './tools.js';
 
@@ -24,7 +24,7 @@ export async function diagnose(config: Config, options: Options): Promise<Findin
   );
 }
 
-async function diagnoseGke(config: Config, context: Context): Promise<Finding[]> {
+async function diagnoseGke(config: Config, context: Checkup): Promise<Finding[]> {
   const [gcloud, kubectl, helm] = await Promise.all([
     checkClient('gcloud', true, context),
     checkClient('kubectl', true, context),
@@ -34,7 +34,7 @@ async function diagnoseGke(config: Config, context: Context): Promise<Finding[]>
   return [gcloud, kubectl, helm, ...cloud, summariseSandbox(await checkSandboxTools(context))];
 }
 
-async function diagnoseSandbox(config: Config, context: Context): Promise<Finding[]> {
+async function diagnoseSandbox(config: Config, context: Checkup): Promise<Finding[]> {
   const { env, emit, signal } = context;
   const tools = await checkSandboxTools(context);
   if (tools.some(({ status }) => status !== 'ok'))

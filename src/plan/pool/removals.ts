@@ -8,7 +8,7 @@ import { inTurn, type Observed, type Plan, type PlanContext, type Step, totalOf 
 import type { Difference } from './differences.js';
 import { livePool } from './live.js';
 import { createPoolStep, deletePoolStep, homeOf, withChanges } from './steps.js';
-import { keptOf, readRecord, recordedPool, recordOf, successorOf } from './successor.js';
+import { keptOf, readKept, recordedPool, recordOf, successorOf } from './successor.js';
 
 /** A cluster takes 64, and a deploy may add two of its own. */
 const MOST_LABELS = 62;
@@ -116,7 +116,7 @@ export function planRemovals(
 function keptFor({ cluster, sizes }: Observed, pool: Pool, wanted: WantedPool): WantedPool {
   // What a failed creation or a delete under way leaves is not a size that anyone chose.
   if (pool.status === 'ERROR' || pool.status === 'STOPPING')
-    return readRecord(cluster, pool.name) ?? keptOf(pool, wanted, undefined);
+    return readKept(cluster, pool.name) ?? keptOf(pool, wanted, undefined);
   const perZone = sizes.get(pool.name);
   const zones = Math.min((wanted.nodeLocations ?? pool.locations).length, perZone?.length ?? 1) || 1;
   const kept = keptOf(pool, wanted, perZone && Math.ceil((totalOf(perZone) ?? 0) / zones));

@@ -63,7 +63,7 @@ export function recordedPool(label: string): string | undefined {
 }
 
 /** Nothing if there is no record, or somebody has damaged it. */
-export function readRecord({ resourceLabels: labels }: Cluster, name: string): WantedPool | undefined {
+export function readKept({ resourceLabels: labels }: Cluster, name: string): WantedPool | undefined {
   const own = Object.keys(labels).filter((label) => recordedPool(label) === name);
   try {
     const digits = [...own.map((_, index) => labels[`gketest-pool-${name}-${index}`]).join('')];

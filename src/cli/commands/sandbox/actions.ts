@@ -9,33 +9,33 @@ import { DEFAULT_SETTINGS } from '../../../sandbox/settings.js';
 import { ensureTools, SANDBOX_TOOLS } from '../../../sandbox/tools/ensure.js';
 import { prose } from '../../output/wrap.js';
 import { table } from '../../render/table.js';
-import type { Session } from '../../session.js';
+import type { CliSession } from '../../session.js';
 import { faultTable } from './fault-table.js';
 import type { StartFlags } from './options.js';
 
-export function connect({ env, emit, signal }: Session): Promise<SandboxConnection> {
+export function connect({ env, emit, signal }: CliSession): Promise<SandboxConnection> {
   return connectSandbox({ env, home: gketestHome(env), emit, signal });
 }
 
-export async function install({ env, emit, signal, result }: Session): Promise<void> {
+export async function install({ env, emit, signal, result }: CliSession): Promise<void> {
   const { paths } = await ensureTools(SANDBOX_TOOLS, { env, emit, signal });
   result({ tools: paths }, table(Object.entries(paths)));
 }
 
-export async function start(session: Session<StartFlags>): Promise<void> {
+export async function start(session: CliSession<StartFlags>): Promise<void> {
   const { daemon } = await connect(session);
   const named = Object.entries(session.flags).filter(([name]) => name in DEFAULT_SETTINGS);
   await control(daemon, 'PATCH', 'settings', Object.fromEntries(named));
   await describe(session, daemon);
 }
 
-export async function status(session: Session): Promise<void> {
+export async function status(session: CliSession): Promise<void> {
   const daemon = findDaemon(gketestHome(session.env));
   if (daemon) await describe(session, daemon);
   else session.result({ running: false }, 'The sandbox is not running.');
 }
 
-async function describe(session: Session, daemon: Daemon): Promise<void> {
+async function describe(session: CliSession, daemon: Daemon): Promise<void> {
   const { settings, faults, ...state } = await control<Snapshot>(daemon, 'GET', 'state');
   const clusters = state.clusters.map(({ name, project, location, status, currentMasterVersion }) => ({
     name,
@@ -61,7 +61,7 @@ async function describe(session: Session, daemon: Daemon): Promise<void> {
   );
 }
 
-export async function env(session: Session): Promise<void> {
+export async function env(session: CliSession): Promise<void> {
   const { env: whole, credentialEnv, daemon } = await connect(session);
   const { PATH, SSL_CERT_DIR, GKETEST_SANDBOX, CLOUDSDK_CORE_PROJECT, CLOUDSDK_COMPUTE_ZONE } = whole;
   // gcloud names a sandbox cluster's entry as it would a real one's, so it gets a kubeconfig of its own.
@@ -83,7 +83,7 @@ export async function env(session: Session): Promise<void> {
   session.result({ set, unset }, lines.join('\n'));
 }
 
-export async function stop(session: Session): Promise<void> {
+export async function stop(session: CliSession): Promise<void> {
   const stopped = await stopDaemon(gketestHome(session.env));
   session.result(
     { running: false, stopped },

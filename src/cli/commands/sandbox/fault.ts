@@ -5,14 +5,14 @@ import { findDaemon } from '../../../sandbox/daemon/record.js';
 import type { ArmedFault } from '../../../sandbox/faults/armed.js';
 import { FAULT_KINDS } from '../../../sandbox/faults/catalog.js';
 import { prose } from '../../output/wrap.js';
-import type { Session } from '../../session.js';
+import type { CliSession } from '../../session.js';
 import { connect } from './actions.js';
 import { faultTable } from './fault-table.js';
 import type { FaultFlags } from './options.js';
 
 const KINDS = `Kinds: ${FAULT_KINDS.join(', ')}.`;
 
-export async function fault(session: Session<FaultFlags>, kind: string | undefined): Promise<void> {
+export async function fault(session: CliSession<FaultFlags>, kind: string | undefined): Promise<void> {
   const { location, cluster, pool, request, times, skip, seconds, message, clear } = session.flags;
   const details = { location, cluster, pool, request, times, skip, seconds, message };
   if (
