@@ -36,7 +36,9 @@ const told = (text: string) => eventually(() => expect(JSON.stringify(cluster.ev
 async function writesDuring(work: () => Promise<unknown>) {
   const before = (await cluster.plane.requests()).length;
   await work();
-  return (await cluster.plane.requests()).slice(before).filter(({ verb }) => !['get', 'list'].includes(verb));
+  // Asking who one is takes a POST, but stores nothing.
+  const isRead = ({ verb, uri }) => ['get', 'list'].includes(verb) || uri.endsWith('/selfsubjectreviews');
+  return (await cluster.plane.requests()).slice(before).filter((request) => !isRead(request));
 }
 
 describe('manifests', () => {
