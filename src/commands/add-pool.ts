@@ -6,6 +6,7 @@ import { findingsOf } from '../model/findings.js';
 import type { Target } from '../model/names.js';
 import type { ClusterInfo } from '../model/reports.js';
 import { planContext, type Session } from '../model/session.js';
+import { infoOf } from '../observe/info.js';
 import { checkPlan } from '../observe/preflight.js';
 import { observe, observeAt } from '../observe/sizes.js';
 import { assertOwnNodes } from '../plan/cluster/autopilot.js';
@@ -13,7 +14,6 @@ import type { GkeStep, Observed, Plan } from '../plan/step.js';
 import { addPoolStep } from '../plan/update.js';
 import { converge } from '../rounds/converge.js';
 import { assertUsable, prepareUpdate, type Updating } from '../rounds/update.js';
-import { infoOf } from './status.js';
 
 /** Adds the one pool that `config` holds, unless the cluster has it. Without `wait`, returns once GKE has accepted it. */
 export async function addPool(

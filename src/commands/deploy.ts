@@ -4,23 +4,17 @@ import { madeUpName } from '../config/names.js';
 import { boundsOf } from '../config/target.js';
 import type { Config } from '../config/types.js';
 import { Custody, type CustodySettings } from '../custody/custody.js';
-import { flushCommandLog } from '../diagnostics/command-log.js';
 import { GketestError } from '../errors.js';
-import type { Cluster } from '../gcloud/replies.js';
-import { serverOf, shareCredentials } from '../model/connect.js';
 import type { Findings } from '../model/findings.js';
-import { groupInfoOf, mapMembers } from '../model/group.js';
-import { madeBy, runOf } from '../model/labels.js';
 import { matchName } from '../model/names.js';
-import type { ClusterInfo, GroupInfo } from '../model/reports.js';
 import type { Session } from '../model/session.js';
 import { candidates } from '../observe/find.js';
 import { checkMachine } from '../observe/preflight.js';
 import type { UpdateSettings } from '../plan/update.js';
-import { bringUp, locationsFor, type Order, prepare, readOffer } from '../provision/cluster.js';
+import { bringUp, locationsFor, prepare, readOffer } from '../provision/cluster.js';
+import { deploymentOf, groupDeploymentOf, type Provided } from '../provision/deployment.js';
 import { takeFromStock } from '../provision/from-stock.js';
 import { bringUpGroup } from '../provision/group.js';
-import { infoOf } from './status.js';
 
 export interface DeploySettings extends UpdateSettings, CustodySettings {
   /** The cluster is for one job: it must be new, and gets this id as its `gketest-run`. */
@@ -30,21 +24,6 @@ export interface DeploySettings extends UpdateSettings, CustodySettings {
   /** False creates a cluster even if the config has a stock. */
   stock?: boolean | undefined;
 }
-
-export interface Deployment {
-  cluster: Cluster;
-  info: ClusterInfo;
-  /** The cluster's `gketest-run` label, if this call created it or took it from a stock. */
-  createdBy: string | undefined;
-}
-
-export interface GroupDeployment {
-  members: Record<string, Deployment>;
-  info: GroupInfo;
-}
-
-/** A dry run provides nothing. */
-export type Provided = Deployment | GroupDeployment | undefined;
 
 export function newRunId(): string {
   return randomBytes(8).toString('hex');
@@ -99,27 +78,4 @@ export function provide(
     const findings = await bringUp(session, order, custody, round);
     return findings && deploymentOf(session, order, findings);
   });
-}
-
-function deploymentOf(session: Session, { run }: Pick<Order, 'run'>, findings: Findings): Deployment {
-  const { cluster } = findings;
-  session.subjects.push(cluster);
-  flushCommandLog(session, cluster);
-  return {
-    cluster,
-    info: infoOf(session, findings),
-    createdBy: madeBy(cluster, run) ? runOf(cluster) : undefined,
-  };
-}
-
-async function groupDeploymentOf(
-  session: Session,
-  order: Order,
-  found: Record<string, Findings>,
-): Promise<GroupDeployment> {
-  const members = await mapMembers(found, (findings) => deploymentOf(session, order, findings));
-  // Whichever member was merged last is current in the user's kubeconfig.
-  const [first] = Object.values(members);
-  if (first && serverOf(first.cluster)) await shareCredentials(session, first.cluster);
-  return { members, info: groupInfoOf(session, order.name, await mapMembers(members, ({ info }) => info)) };
 }

@@ -11,11 +11,11 @@ import {
   type Session,
 } from '../model/session.js';
 import { requireCluster } from '../observe/find.js';
+import { summaryOf } from '../observe/info.js';
 import { extendSteps } from '../plan/expiry.js';
 import { inTurn, type Plan } from '../plan/step.js';
 import { readStep } from '../plan/waits.js';
 import { outlastCollection } from '../rounds/collection.js';
-import { summaryOf } from './status.js';
 
 /** Moves a cluster's expiry to `ttl` from now, and with it any hold on its versions. */
 export async function extend(session: Session, cluster: Cluster, ttl: string): Promise<ClusterSummary> {

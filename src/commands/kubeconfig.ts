@@ -3,9 +3,10 @@ import { findingsOf } from '../model/findings.js';
 import type { Target } from '../model/names.js';
 import type { ClusterInfo } from '../model/reports.js';
 import type { Session } from '../model/session.js';
+import { infoOf } from '../observe/info.js';
 import { observe } from '../observe/sizes.js';
 import { inTurn, type Step } from '../plan/step.js';
-import { infoOf, status } from './status.js';
+import { status } from './status.js';
 
 /** Writes a cluster's private kubeconfig afresh, and merges it into `mergeInto`. */
 export async function writeKubeconfig(

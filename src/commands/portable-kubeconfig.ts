@@ -1,3 +1,4 @@
+import { APPLY } from '../addons/sources/apply.js';
 import { formatDuration, parseDuration } from '../config/duration.js';
 import { GketestError } from '../errors.js';
 import { execute } from '../execute/execute.js';
@@ -7,19 +8,10 @@ import { connect, serverOf } from '../model/connect.js';
 import type { Findings } from '../model/findings.js';
 import type { PortableKubeconfig } from '../model/reports.js';
 import { assertMayChange, assertStays, refOf, type Session } from '../model/session.js';
-import { inTurn, type Step } from '../plan/step.js';
+import { inTurn, kubectlStep, type Step } from '../plan/step.js';
 
 /** Kubernetes grants no shorter token. */
 const SHORTEST_MS = 10 * 60_000;
-const APPLY = [
-  'kubectl',
-  'apply',
-  '--server-side',
-  '--force-conflicts',
-  '--field-manager=gketest-portable',
-  '-f',
-  '-',
-];
 
 /** Writes a kubeconfig that works without gcloud and gketest, for `ttl`. */
 export async function writePortableKubeconfig(
@@ -39,30 +31,21 @@ export async function writePortableKubeconfig(
   const { context } = await connect(session, cluster);
   const kubeconfig = portableKubeconfig(session.site, refOf(session, cluster));
   const { namespace, name } = ACCOUNT;
+  const seconds = Math.ceil(ttlMs / 1000);
+  const apply = [...APPLY, '--field-manager=gketest-portable', '--filename=-'];
+  const create = ['kubectl', 'create', 'token', name, `--namespace=${namespace}`, `--duration=${seconds}s`];
+  const description = `Write its token for ${formatDuration(ttlMs)} into ${kubeconfig}`;
   const steps = inTurn<Step>([
-    {
-      kind: 'kubectl',
-      id: 'account',
-      description: `Make the service account ${namespace}/${name} cluster-admin`,
-      place: cluster,
-      command: APPLY,
+    kubectlStep(cluster, `Make the service account ${namespace}/${name} cluster-admin`, apply, {
       input: ACCOUNT_MANIFEST,
-    },
+    }),
     {
       kind: 'token',
       id: 'token',
-      description: `Write its token for ${formatDuration(ttlMs)} into ${kubeconfig}`,
+      description,
       place: cluster,
-      command: [
-        'kubectl',
-        'create',
-        'token',
-        name,
-        `--namespace=${namespace}`,
-        `--duration=${Math.ceil(ttlMs / 1000)}s`,
-        '--output=json',
-      ],
-      seconds: Math.ceil(ttlMs / 1000),
+      command: [...create, '--output=json'],
+      seconds,
     },
   ]);
   const findings: Partial<Findings> = {};

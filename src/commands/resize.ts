@@ -9,12 +9,12 @@ import type { ClusterInfo } from '../model/reports.js';
 import type { PoolSize } from '../model/requests.js';
 import { assertMayChange, assertStays, planContext, type Session } from '../model/session.js';
 import { requirePool } from '../observe/find.js';
+import { infoOf } from '../observe/info.js';
 import { observe, observeAt } from '../observe/sizes.js';
 import { assertOwnNodes } from '../plan/cluster/autopilot.js';
 import { planResize } from '../plan/resize.js';
 import type { Observed, Plan } from '../plan/step.js';
 import { withWaits } from '../plan/waits.js';
-import { infoOf } from './status.js';
 
 /** Sets a pool's size or limits, and waits for exactly that many Ready nodes and a stable API. */
 export async function resize(

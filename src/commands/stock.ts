@@ -9,9 +9,9 @@ import type { Session } from '../model/session.js';
 import { isMadeFrom, type Standing, stockOf } from '../model/stock.js';
 import type { DrainResult, StockCluster, StockList, StockState } from '../model/stock-report.js';
 import { onceIdle } from '../observe/idle.js';
+import { summaryOf } from '../observe/info.js';
 import { specOf, survey } from '../observe/stock.js';
 import { retire } from '../rounds/retirement.js';
-import { summaryOf } from './status.js';
 
 /** The clusters of one stock or of all, with a token ready for looking inside them. */
 export async function listStocked(

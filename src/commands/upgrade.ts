@@ -1,5 +1,5 @@
 import { resolvePool } from '../config/load.js';
-import { minorOf, normaliseVersion } from '../config/version.js';
+import { normaliseVersion } from '../config/version.js';
 import { GketestError } from '../errors.js';
 import { execute } from '../execute/execute.js';
 import { measureOutage } from '../execute/outage.js';
@@ -7,21 +7,19 @@ import type { Fates } from '../execute/runner.js';
 import { readServerConfig } from '../gcloud/clusters.js';
 import { connectIfPossible } from '../model/connect.js';
 import { findingsOf } from '../model/findings.js';
-import { accessOf } from '../model/labels.js';
 import type { Target } from '../model/names.js';
 import type { UpgradeResult } from '../model/reports.js';
 import type { UpgradeRequest } from '../model/requests.js';
 import { assertMayChange, assertStays, planContext, type Session } from '../model/session.js';
 import { findOne, requireCluster, requirePool } from '../observe/find.js';
 import { onceIdle } from '../observe/idle.js';
+import { infoOf } from '../observe/info.js';
 import { readBlockingBudgets, readUpgradeState } from '../observe/upgrade.js';
 import { assertOwnNodes } from '../plan/cluster/autopilot.js';
 import { channelOf, offerFor } from '../plan/cluster/versions.js';
 import type { Plan } from '../plan/step.js';
-import { isHalfDone, planUpgrade, selectedPools, upgradePath } from '../plan/upgrade.js';
-import { withSizesFirst, withWaits } from '../plan/waits.js';
+import { planUpgrade, planUpgradeCall } from '../plan/upgrade.js';
 import { ahead } from '../process/wait.js';
-import { infoOf } from './status.js';
 
 /** Upgrades the control plane and then the pools, and checks the version of every node. */
 export async function upgrade(
@@ -47,34 +45,9 @@ export async function upgrade(
   const cluster = (await onceIdle(session, found)) ?? (await requireCluster(session, found));
   const state = cluster === found ? before : await readUpgradeState(session, cluster);
 
-  // An upgrade that was under way when we came is the one to finish, even if GKE finished it while we waited.
-  const { currentMasterVersion: from } = found;
-  const { currentMasterVersion: current } = cluster;
-  const resumes =
-    !request.to &&
-    (minorOf(current) > minorOf(from) || isHalfDone(before, request) || isHalfDone(state, request));
-  const path = upgradePath(
-    current,
-    resumes ? current : request.to,
-    offerFor(serverConfig, cluster.location, channelOf(cluster)),
-  );
-  const to = path.at(-1) ?? current;
   const place = planContext(session, cluster);
-  const { steps: changes, notes = [] } = planUpgrade(place, state, request, path);
-  const steps = withWaits(withSizesFirst(place, changes), {
-    place,
-    waitFor: accessOf(cluster).waitFor,
-    reason: `upgrading ${cluster.name} to ${to}`,
-    read: changes.length > 0 ? {} : undefined,
-    nodes: { pools: selectedPools(cluster, request).map(({ name }) => name), version: to },
-  });
-  const blocked = `These disruption budgets allow no eviction, so GKE may wait up to an hour for each node: ${budgets.join(', ')}.`;
-  const plan = {
-    steps,
-    notes: resumes ? [`Finishing the upgrade to ${current}, and going no further.`, ...notes] : notes,
-    warnings: budgets.length > 0 && changes.length > 0 ? [blocked] : [],
-  };
-
+  const offer = offerFor(serverConfig, cluster.location, channelOf(cluster));
+  const { path, ...plan } = planUpgradeCall(place, { before, state, offer, budgets }, request);
   const findings = findingsOf(state);
   const fates: Fates = new Map();
   const replan = async (inner: Session): Promise<Plan> =>
@@ -84,10 +57,8 @@ export async function upgrade(
   );
   const timed = [...fates.values()]
     .filter(({ step }) => step.command)
-    .map(({ step, seconds }) => ({
-      description: step.description,
-      seconds: Math.round(seconds * 10) / 10,
-    }));
+    .map(({ step: { description }, seconds }) => ({ description, seconds: Math.round(seconds * 10) / 10 }));
+  const [from, to] = [found.currentMasterVersion, path.at(-1) ?? cluster.currentMasterVersion];
   return {
     ...infoOf(session, findings),
     upgrade: { from, to, steps: timed, apiUnreachableSeconds, blockingBudgets: budgets },

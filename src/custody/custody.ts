@@ -3,6 +3,7 @@ import { GketestError, messageOf, toGketestError } from '../errors.js';
 import type { Fates } from '../execute/runner.js';
 import { type Place, placeKey } from '../gcloud/clusters.js';
 import { isGcloudError } from '../gcloud/gcloud-error.js';
+import { TOKEN_AWAY } from '../kube/kube-error.js';
 import { leakOf } from '../model/leaks.js';
 import { commandFor, type Session } from '../model/session.js';
 import { saveLogs } from '../observe/logs.js';
@@ -124,7 +125,8 @@ export class Custody {
   async afterFailure(error?: GketestError): Promise<void> {
     const { artifacts, guarded } = this.#settings;
     // A token source that is away says nothing against the cluster, and the same deploy finishes it.
-    const keepOnFailure = this.#settings.keepOnFailure || (!guarded && isGcloudError(error, 'token-away'));
+    const tokenAway = isGcloudError(error, 'token-away') || TOKEN_AWAY.test(error?.message ?? '');
+    const keepOnFailure = this.#settings.keepOnFailure || (!guarded && tokenAway);
     const session = this.#session;
     session.signal.throwIfAborted();
     const holdings = [...this.#held.values()];

@@ -1,36 +1,38 @@
 import type { CheckResult } from '../addons/health/check.js';
 import { addPool, waitUntilReady } from '../commands/add-pool.js';
 import { checkHealth } from '../commands/check.js';
-import { type Deployment, deploy } from '../commands/deploy.js';
+import { deploy } from '../commands/deploy.js';
 import { destroy, destroyThis } from '../commands/destroy.js';
 import { extend } from '../commands/extend.js';
 import { writeKubeconfig } from '../commands/kubeconfig.js';
 import { writePortableKubeconfig } from '../commands/portable-kubeconfig.js';
 import { deleteInstance, replaceNode } from '../commands/replace-node.js';
 import { resize } from '../commands/resize.js';
-import { infoOf, instanceGroupsOf, status } from '../commands/status.js';
+import { status } from '../commands/status.js';
 import { upgrade } from '../commands/upgrade.js';
 import type { ConfigInput, PoolInput } from '../config/input.js';
 import { resolveConfig, resolvePool } from '../config/load.js';
 import type { Config } from '../config/types.js';
 import type { LogsResult } from '../diagnostics/save.js';
 import type { Cluster } from '../gcloud/replies.js';
-import { connect, inside, serverOf } from '../model/connect.js';
+import { connect, serverOf } from '../model/connect.js';
 import { findingsOf } from '../model/findings.js';
 import type * as Report from '../model/reports.js';
 import type { DestroySettings, PoolSize, ReplaceSettings, UpgradeRequest } from '../model/requests.js';
 import type { Session } from '../model/session.js';
 import { onCluster } from '../observe/find.js';
+import { infoOf, instanceGroupsOf } from '../observe/info.js';
 import { saveLogs } from '../observe/logs.js';
 import { observe } from '../observe/sizes.js';
 import type { Observed } from '../plan/step.js';
 import type { RunResult } from '../process/run.js';
+import type { Deployment } from '../provision/deployment.js';
 import { destroyOwn } from '../rounds/deletion.js';
 import { call, type Environment, openEnvironment, rehearse, scratch } from './environment.js';
 import { Handle } from './handle.js';
 import { openConfig, targetOf } from './inputs.js';
 import type { CallOptions, DeployOptions, Options, ToolOptions } from './options.js';
-import { toolCall } from './tool-call.js';
+import { pausedCall, toolCall } from './tool-call.js';
 
 type ConfigOption = { config?: ConfigInput | Config | undefined };
 
@@ -234,21 +236,8 @@ export class GkeCluster implements AsyncDisposable {
   }
 
   /** Holds other callers' kubectl and helm, in every process, until `work` has ended and the API is stable. */
-  async pauseApi<T>(work: () => Promise<T>, options: CallOptions = {}): Promise<T> {
-    let thrown: { error: unknown } | undefined;
-    const watched = async (): Promise<T> => {
-      try {
-        return await work();
-      } catch (error) {
-        thrown = { error };
-        throw error;
-      }
-    };
-    const paused = this.#handle.perform(options, (session) =>
-      inside(session, this).kube.pause('pauseApi', watched, { signal: session.signal }),
-    );
-    // What the callback throws, such as a failed assertion, is the caller's own and comes back as it is.
-    return paused.catch((error: unknown) => Promise.reject(thrown ? thrown.error : error));
+  pauseApi<T>(work: () => Promise<T>, options: CallOptions = {}): Promise<T> {
+    return pausedCall(this.#handle, this, work, options);
   }
 
   /** Only a signal given here stops it: cleaning up must work after the deploy's signal has aborted. */

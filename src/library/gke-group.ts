@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { deploy, type GroupDeployment } from '../commands/deploy.js';
+import { deploy } from '../commands/deploy.js';
 import { status } from '../commands/status.js';
 import type { ConfigInput } from '../config/input.js';
 import { memberConfigs } from '../config/members.js';
@@ -18,6 +18,7 @@ import type {
 import type { DestroySettings } from '../model/requests.js';
 import { find, notFound } from '../observe/find.js';
 import { sized } from '../observe/sizes.js';
+import type { GroupDeployment } from '../provision/deployment.js';
 import { call } from './environment.js';
 import { clusterFor, GkeCluster } from './gke-cluster.js';
 import { Handle } from './handle.js';

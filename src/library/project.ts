@@ -1,4 +1,4 @@
-import { list, versions } from '../commands/status.js';
+import { list, versions } from '../commands/list.js';
 import { GketestError } from '../errors.js';
 import type { ClusterList, VersionList } from '../model/reports.js';
 import { call, openEnvironment } from './environment.js';

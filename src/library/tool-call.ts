@@ -3,7 +3,8 @@ import type { Place } from '../gcloud/clusters.js';
 import { inside } from '../model/connect.js';
 import type { RunResult } from '../process/run.js';
 import { call, type Environment } from './environment.js';
-import type { ToolOptions } from './options.js';
+import type { Handle } from './handle.js';
+import type { CallOptions, ToolOptions } from './options.js';
 
 /** The user's own kubectl or helm call. It stays out of the command log, since its arguments may hold secrets. */
 export function toolCall(
@@ -23,4 +24,27 @@ export function toolCall(
     if (reject && result.exitCode !== 0) throw kube.errorOf(result);
     return result;
   });
+}
+
+/** What `work` throws, such as a failed assertion, is the caller's own and comes back as it is. */
+export function pausedCall<T>(
+  handle: Handle,
+  place: Place,
+  work: () => Promise<T>,
+  options: CallOptions,
+): Promise<T> {
+  let thrown: { error: unknown } | undefined;
+  const watched = async (): Promise<T> => {
+    try {
+      return await work();
+    } catch (error) {
+      thrown = { error };
+      throw error;
+    }
+  };
+  return handle
+    .perform(options, (session) =>
+      inside(session, place).kube.pause('pauseApi', watched, { signal: session.signal }),
+    )
+    .catch((error: unknown) => Promise.reject(thrown ? thrown.error : error));
 }

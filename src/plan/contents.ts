@@ -7,7 +7,7 @@ import type { Workload } from '../addons/workload.js';
 import type { Config } from '../config/types.js';
 import type { Place } from '../gcloud/clusters.js';
 import { BINDING, CREATE_BINDING } from '../kube/admin-binding.js';
-import { inTurn, type Plan, type Step } from './step.js';
+import { inTurn, kubectlStep, type Plan, type Step } from './step.js';
 
 export interface Contents {
   /** The kubectl call that would bind the account, unless it is bound. */
@@ -50,10 +50,8 @@ export function planContents(
 
 /** Keeps what the cluster holds for each pool in step with the config. */
 function poolSteps(place: Place, config: Config, record: InstallRecord): Step[] {
-  const call = (description: string, { args, input }: { args: string[]; input?: string }): Step => {
-    const command = ['kubectl', ...args];
-    return { kind: 'kubectl', id: description, description, place, command, input, patient: true };
-  };
+  const call = (description: string, { args, input }: { args: string[]; input?: string }): Step =>
+    kubectlStep(place, description, args, { input, patient: true });
   return describedPools(config).flatMap(([pool, { bootstrap, allowedPods }]) => {
     const steps: Step[] = [];
     const [allowed, loader] = [keyOf('allowed-pods', pool), keyOf('bootstrap', pool)];
@@ -62,14 +60,8 @@ function poolSteps(place: Place, config: Config, record: InstallRecord): Step[] 
       steps.push(call(description, entryWrite(allowed, allowedPods && { allowedPods })));
     }
     if (bootstrap || !record.has(loader)) return steps;
-    const [{ metadata }] = loaderObjects(pool);
-    const args = [
-      'delete',
-      'daemonset,configmap',
-      metadata.name,
-      `--namespace=${metadata.namespace}`,
-      '--ignore-not-found',
-    ];
+    const { name, namespace } = loaderObjects(pool)[0].metadata;
+    const args = ['delete', 'daemonset,configmap', name, `--namespace=${namespace}`, '--ignore-not-found'];
     return inTurn([
       ...steps,
       call(`Remove the bootstrap of pool ${pool}; what it did to the present nodes stays`, { args }),

@@ -1,6 +1,6 @@
 // The steps that take single machines out of a pool and put new ones in.
 import { deleteMachineCommand, type Machine, resizeGroupCommand } from '../gcloud/instance-groups.js';
-import { inTurn, type PlanContext, type Step } from './step.js';
+import { inTurn, kubectlStep, type PlanContext, type Step } from './step.js';
 
 export function removeNodeArguments(node: string): string[] {
   return ['delete', 'node', node, '--ignore-not-found', '--wait=false'];
@@ -8,33 +8,12 @@ export function removeNodeArguments(node: string): string[] {
 
 export function removalSteps(place: PlanContext, machine: Machine, drain = false): Step[] {
   const { name } = machine;
-  const draining = ['kubectl', 'drain', name, '--ignore-daemonsets', '--delete-emptydir-data', '--force'];
+  const draining = ['drain', name, '--ignore-daemonsets', '--delete-emptydir-data', '--force'];
+  const [description, command] = [`Delete machine ${name}`, deleteMachineCommand(place, machine)];
   return inTurn<Step>([
-    drain
-      ? {
-          kind: 'kubectl',
-          id: 'drain',
-          description: `Drain node ${name}`,
-          place,
-          command: draining,
-          minutes: 60,
-        }
-      : [],
-    {
-      kind: 'delete-machine',
-      id: 'delete-machine',
-      description: `Delete machine ${name}`,
-      place,
-      machine,
-      command: deleteMachineCommand(place, machine),
-    },
-    {
-      kind: 'kubectl',
-      id: 'remove-node',
-      description: `Remove node ${name}`,
-      place,
-      command: ['kubectl', ...removeNodeArguments(name)],
-    },
+    drain ? kubectlStep(place, `Drain node ${name}`, draining, { minutes: 60 }) : [],
+    { kind: 'delete-machine', id: 'delete-machine', description, place, machine, command },
+    kubectlStep(place, `Remove node ${name}`, removeNodeArguments(name)),
   ]);
 }
 

@@ -116,6 +116,16 @@ export interface Plan<S extends Step = Step> {
   warnings?: string[];
 }
 
+/** `more` may give it another id than its description. */
+export function kubectlStep(
+  place: Place,
+  description: string,
+  args: string[],
+  more: Partial<StepOf<'kubectl'>> = {},
+): Step {
+  return { kind: 'kubectl', id: description, description, place, command: ['kubectl', ...args], ...more };
+}
+
 /** Orders steps: each entry comes after the one before it, and the steps of a list run side by side. */
 export function inTurn<S extends Step>(entries: (S | S[])[]): S[] {
   const stages = entries

@@ -4,12 +4,14 @@ import { GketestError } from '../errors.js';
 import type { Cluster, Pool } from '../gcloud/replies.js';
 import type { NodeState } from '../kube/nodes.js';
 import { isAutopilot } from '../model/findings.js';
+import { accessOf } from '../model/labels.js';
 import type { UpgradeRequest } from '../model/requests.js';
 import { type Offer, resolveVersion } from './cluster/versions.js';
 import { clusterCommand, counted } from './invocation.js';
 import { MAX_SKEW } from './pool/refusals.js';
 import { poolUpdates } from './pool/updates.js';
 import { inTurn, type Observed, type Plan, type PlanContext, type Step, totalOf } from './step.js';
+import { withSizesFirst, withWaits } from './waits.js';
 
 export interface UpgradeState extends Observed {
   nodes: NodeState[] | undefined;
@@ -20,7 +22,7 @@ function ownPools(cluster: Cluster): Pool[] {
   return isAutopilot(cluster) ? [] : cluster.nodePools;
 }
 
-export function selectedPools(cluster: Cluster, { pools, controlPlaneOnly }: UpgradeRequest): Pool[] {
+function selectedPools(cluster: Cluster, { pools, controlPlaneOnly }: UpgradeRequest): Pool[] {
   return controlPlaneOnly
     ? []
     : ownPools(cluster).filter(({ name }) => !pools?.length || pools.includes(name));
@@ -55,6 +57,37 @@ export function upgradePath(current: string, to: string | undefined, offer: Offe
     (_, index) => minorOf(current) + index + 1,
   );
   return [...between.map((minor) => resolveVersion(`1.${minor}`, offer)), target];
+}
+
+/** The whole command: where it goes, the changes and the waits. `before` was read before waiting for a busy cluster. */
+export function planUpgradeCall(
+  place: PlanContext,
+  seen: { before: UpgradeState; state: UpgradeState; offer: Offer; budgets: string[] },
+  request: UpgradeRequest,
+): Plan & { path: string[] } {
+  const { before, state, offer, budgets } = seen;
+  const { cluster } = state;
+  const { currentMasterVersion: current } = cluster;
+  // An upgrade that was under way when we came is the one to finish, even if GKE finished it while we waited.
+  const moved = minorOf(current) > minorOf(before.cluster.currentMasterVersion);
+  const resumes = !request.to && (moved || isHalfDone(before, request) || isHalfDone(state, request));
+  const path = upgradePath(current, resumes ? current : request.to, offer);
+  const to = path.at(-1) ?? current;
+  const { steps: changes, notes = [] } = planUpgrade(place, state, request, path);
+  const steps = withWaits(withSizesFirst(place, changes), {
+    place,
+    waitFor: accessOf(cluster).waitFor,
+    reason: `upgrading ${cluster.name} to ${to}`,
+    read: changes.length > 0 ? {} : undefined,
+    nodes: { pools: selectedPools(cluster, request).map(({ name }) => name), version: to },
+  });
+  const blocked = `These disruption budgets allow no eviction, so GKE may wait up to an hour for each node: ${budgets.join(', ')}.`;
+  return {
+    path,
+    steps,
+    notes: resumes ? [`Finishing the upgrade to ${current}, and going no further.`, ...notes] : notes,
+    warnings: budgets.length > 0 && changes.length > 0 ? [blocked] : [],
+  };
 }
 
 /** For each version of the path: the control plane, then the pools side by side. */
