@@ -1,15 +1,17 @@
 import { GketestError } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
+import { list } from '../gcloud/compute.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { knownClusters } from '../kube/cluster-folder.js';
 import { LABEL } from '../model/labels.js';
-import { warnOfSpared } from '../model/leaks.js';
+import { describeSpared, warnOfSpared } from '../model/leaks.js';
 import type { Target } from '../model/names.js';
 import type { DestroyResult, Leftovers } from '../model/reports.js';
 import type { DestroySettings } from '../model/requests.js';
 import { assertMayChange, type Session } from '../model/session.js';
 import { find, notFound } from '../observe/find.js';
-import { deleteCluster, forget } from '../rounds/deletion.js';
+import { ahead } from '../process/wait.js';
+import { type Deletion, deleteCluster, forget } from '../rounds/deletion.js';
 
 /** Deletes what a name means: a cluster, with any that its call left in other locations, or a group. */
 export async function destroy(
@@ -18,6 +20,7 @@ export async function destroy(
   { wait, keepDisks, runId }: DestroySettings,
 ): Promise<DestroyResult> {
   const { name } = target;
+  const disks = ahead(list.disk(session.gcloud, session.signal));
   const { clusters, group, elsewhere } = await find(session, { ...target, runId });
   if (elsewhere) {
     const absence = notFound(session, target, elsewhere);
@@ -25,45 +28,45 @@ export async function destroy(
     if (target.locations?.length === 1) throw absence;
     session.emit({ type: 'note', message: `${absence.message} It is left alone.` });
   }
-  for (const cluster of clusters) assertMayChange(session, cluster);
-  if (clusters.length === 0 && !runId)
-    for (const place of await knownHere(session, target)) await forget(session, place);
-
-  const shares = new Map(
-    clusters.map((cluster) => [keyOf(cluster), { deleted: [], spared: [] } as Leftovers]),
-  );
-  const outcomes = await Promise.allSettled(
-    clusters.map((cluster) =>
-      deleteCluster(session, cluster, {
-        wait,
-        keepDisks,
-        beside: clusters,
-        leftovers: shares.get(keyOf(cluster)),
-      }),
-    ),
-  );
-  const failures = outcomes.flatMap((outcome) =>
-    outcome.status === 'rejected' ? [outcome.reason as GketestError] : [],
-  );
-  if (failures.length > 0 || session.rehearsal)
-    for (const leftovers of shares.values()) warnOfSpared(session, leftovers);
-  if (failures[0]) {
-    const [message, hint] = (['message', 'hint'] as const).map((key) =>
-      failures.map((failure) => failure[key]).join('\n'),
-    );
-    throw new GketestError(failures[0].code, message ?? '', { hint, cause: failures[0].cause });
+  if (clusters.length === 0) {
+    if (!runId) for (const place of await knownHere(session, target)) await forget(session, place);
+    return { name, status: 'absent' };
   }
-  const results = outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
-  const { status = 'absent' } = results[0] ?? {};
-  if (group)
-    return {
-      name,
-      status,
-      clusters: Object.fromEntries(
-        clusters.map((cluster, index) => [keyOf(cluster), results[index] as DestroyResult]),
-      ),
-    };
-  return results.find(({ leftovers }) => leftovers) ?? results[0] ?? { name, status };
+  for (const cluster of clusters) assertMayChange(session, cluster);
+
+  const results = await deleteAll(session, clusters, { wait, keepDisks, disks });
+  const status = wait === false ? 'deleting' : 'deleted';
+  return group ? { name, status, clusters: results } : (Object.values(results)[0] as DestroyResult);
+}
+
+/** By member. One failure does not stop the others, and is thrown with all that remains of them. */
+async function deleteAll(
+  session: Session,
+  clusters: Cluster[],
+  deletion: Deletion,
+): Promise<Record<string, DestroyResult>> {
+  const shares = new Map<string, Leftovers>(
+    clusters.map((each) => [keyOf(each), { deleted: [], spared: [] }]),
+  );
+  const results: Record<string, DestroyResult> = {};
+  const failures: GketestError[] = [];
+  const deletes = clusters.map(async (cluster) => {
+    const leftovers = shares.get(keyOf(cluster));
+    results[keyOf(cluster)] = await deleteCluster(session, cluster, {
+      ...deletion,
+      beside: clusters,
+      leftovers,
+    });
+  });
+  await Promise.all(deletes.map((each) => each.catch((error: GketestError) => failures.push(error))));
+  const all = { spared: [...shares.values()].flatMap(({ spared }) => spared) };
+  if (failures[0]) {
+    const message = [...failures.map((each) => each.message), ...describeSpared(session, all)].join('\n');
+    const hint = failures.map((each) => each.hint).join('\n');
+    throw new GketestError(failures[0].code, message, { hint, cause: failures[0].cause });
+  }
+  if (session.rehearsal) warnOfSpared(session, all);
+  return Object.fromEntries([...shares.keys()].map((key) => [key, results[key] as DestroyResult]));
 }
 
 /** Deletes this very cluster, and no later one of its name. */

@@ -1,6 +1,6 @@
 // Destroys expired clusters, and what clusters that are gone have left. All that it knows comes from the cloud.
 import PQueue from 'p-queue';
-import { GketestError, toGketestError } from '../errors.js';
+import { GketestError, messageOf, toGketestError } from '../errors.js';
 import { listClusters } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { readGoogleTime } from '../gcloud/time.js';
@@ -18,39 +18,41 @@ const STARTS_AT_ONCE = 8;
 const TURN_MS = 30_000;
 
 export async function gc(session: Session, request: GcRequest): Promise<GcResult> {
-  const { gcloud, signal, emit } = session;
-  const { location, owner, unverified } = request;
+  const { expired, now, ...unjudged } = await findExpired(session, request);
+  const result = { ...emptyResult(), ...unjudged };
+  await staggered(expired, (cluster, onAccepted) =>
+    collect(session, cluster, now, result, { unverified: request.unverified, onAccepted }),
+  );
+  await sweepOrphans(session, request, result).catch((error: unknown) => {
+    const message = `Orphans could not be cleared: ${messageOf(error)}`;
+    result.failed.push({ message, command: orphansCommand(session, request) });
+  });
+
+  // Neither a dry run nor an interrupted one shows the result.
+  if (session.rehearsal) for (const { message } of result.failed) session.emit({ type: 'warning', message });
+  if (session.rehearsal || session.interruption.aborted) warnOfSpared(session, result.leftovers);
+  if (!session.interruption.aborted) return result;
+  const progress = `Interrupted. ${result.deleted.length} of ${expired.length} expired clusters are known to be deleted.`;
+  throw new GketestError('interrupted', progress, { hint: 'Run the same command again to finish.' });
+}
+
+/** Goes by Google's clock, so that a runner whose own is ahead deletes nothing early. */
+async function findExpired(
+  { gcloud, signal, emit }: Session,
+  { location, owner }: GcRequest,
+): Promise<{ expired: Cluster[]; now: number } & Pick<GcResult, 'skipped' | 'unreachable'>> {
   const { clusters, unreachable } = await listClusters(gcloud, { location }, signal);
   const message = `Expired clusters may have been missed: ${unreachable.join(', ')} did not answer.`;
   if (unreachable.length > 0) emit({ type: 'warning', message });
   const ours = clusters.filter(
     (cluster) => isGketests(cluster) && (!owner || cluster.resourceLabels[LABEL.owner] === owner),
   );
+  const now = (ours[0] && (await readGoogleTime(gcloud, ours[0].location, signal))) ?? gcloud.clock.now();
+  const reason = 'this gketest cannot read its format or expiry';
   const skipped = ours
     .filter((cluster) => expiryOf(cluster) === undefined)
-    .map(({ name, location }) => ({
-      name,
-      location,
-      reason: 'this gketest cannot read its format or expiry',
-    }));
-  const now = (ours[0] && (await readGoogleTime(gcloud, ours[0].location, signal))) ?? gcloud.clock.now();
-  const expired = ours.filter((cluster) => isExpired(cluster, now));
-  const result = { ...emptyResult(), skipped, unreachable };
-
-  await staggered(expired, (cluster, onAccepted) =>
-    collect(session, cluster, now, result, { unverified, onAccepted }),
-  );
-  await sweepOrphans(session, request, result).catch((error: unknown) => {
-    // What was deleted is still reported.
-    result.failed.push({
-      message: `Orphans could not be cleared: ${toGketestError(error).message}`,
-      command: orphansCommand(session, request),
-    });
-  });
-  if (session.rehearsal || session.interruption.aborted) warnOfSpared(session, result.leftovers);
-  if (!session.interruption.aborted) return result;
-  const progress = `Interrupted. ${result.deleted.length} of ${expired.length} expired clusters are known to be deleted.`;
-  throw new GketestError('interrupted', progress, { hint: 'Run the same command again to finish.' });
+    .map(({ name, location }) => ({ name, location, reason }));
+  return { expired: ours.filter((cluster) => isExpired(cluster, now)), now, skipped, unreachable };
 }
 
 async function staggered<T>(

@@ -1,6 +1,7 @@
 // What an interrupted call does about its clusters in the seconds that it has, and what it says of them.
 
 import { GketestError } from '../errors.js';
+import type { Emit } from '../events.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { runOf } from '../model/labels.js';
@@ -19,8 +20,9 @@ const BUDGET_MS = 3000;
 export function hurryDeletes(outer: Session, claims: Claim[]): Promise<boolean> {
   const deadline = { timeoutMs: HURRY_MS, waitingFor: (): string => 'GKE to accept the delete' };
   return withDeadline(deadline, async (signal) => {
-    // A step that is cut short here is no failure, so none is shown.
-    const session = { ...outer, signal, interruption: signal, emit: (): void => {} };
+    // A step that is cut short here is no failure, so only warnings are shown.
+    const emit: Emit = (event) => (event.type === 'warning' ? outer.emit(event) : undefined);
+    const session = { ...outer, signal, interruption: signal, emit };
     const sent = await Promise.all(claims.map((claim) => sendDelete(session, claim)));
     return sent.length > 0 && sent.every(Boolean);
   }).catch(() => false);

@@ -7,10 +7,15 @@ import type { Leftovers } from './reports.js';
 import { commandFor, type Session } from './session.js';
 
 /** The error for a delete that failed. Its hint is the command that removes what remains. */
-export function leakOf(session: Session, place: Place, cause: unknown): GketestError {
+export function leakOf(
+  session: Session,
+  place: Place,
+  cause: unknown,
+  hint = commandFor(session, 'destroy', place),
+): GketestError {
   if (cause instanceof GketestError && cause.code === 'leaked') return cause;
   const message = `Cluster ${place.name} in ${place.location} could not be deleted, and may remain: ${messageOf(cause)}`;
-  return new GketestError('leaked', message, { hint: commandFor(session, 'destroy', place), cause });
+  return new GketestError('leaked', message, { hint, cause });
 }
 
 export function leakError(summary: string, leaks: Leak[]): GketestError {
@@ -25,12 +30,14 @@ export function orphansCommand({ program, gcloud }: Session, { location, owner }
   return shellLine([...program, 'gc', '--disks', '--project', gcloud.scope.project, ...scope]);
 }
 
+export function describeSpared({ rehearsal }: Session, { spared }: Pick<Leftovers, 'spared'>): string[] {
+  const verb = rehearsal ? 'would remain' : 'remains';
+  return spared.map(
+    ({ kind, name, location, reason }) => `The ${kind} ${name} in ${location} ${verb}: ${reason}`,
+  );
+}
+
 /** For where no result shows them. */
-export function warnOfSpared({ emit, rehearsal }: Session, { spared }: Pick<Leftovers, 'spared'>): void {
-  for (const { kind, name, location, reason } of spared) {
-    emit({
-      type: 'warning',
-      message: `The ${kind} ${name} in ${location} ${rehearsal ? 'would remain' : 'remains'}: ${reason}`,
-    });
-  }
+export function warnOfSpared(session: Session, leftovers: Pick<Leftovers, 'spared'>): void {
+  for (const message of describeSpared(session, leftovers)) session.emit({ type: 'warning', message });
 }

@@ -13,14 +13,20 @@ import { takeInventory } from './inventory.js';
 
 const listAllClusters = sharedListing(['container', 'clusters'], 'container.clusters.list', clusterReply);
 
+const STALE_MS = 5000;
+
 /** Lists the disks beside the read of the cluster. Nothing if that gives none. With `readAgain`, a busy one is waited for. */
 export async function observeBelongings(
   session: Session,
   reading: Promise<Cluster | undefined>,
-  readAgain?: () => Promise<Cluster | undefined>,
+  {
+    disks: listing = ahead(list.disk(session.gcloud, session.signal)),
+    readAgain,
+  }: {
+    disks?: Promise<Belongings['disks']> | undefined;
+    readAgain?: (() => Promise<Cluster | undefined>) | undefined;
+  } = {},
 ): Promise<Belongings | undefined> {
-  const { gcloud, signal } = session;
-  const listing = ahead(list.disk(gcloud, signal));
   const cluster = await reading;
   if (!cluster) return undefined;
   // The delete would have to wait in any case, and the operation may be what keeps the API away.
@@ -28,22 +34,36 @@ export async function observeBelongings(
     await waitOutOperations(session, cluster);
     return observeBelongings(session, readAgain());
   }
-  const disksAreAtStake = async (): Promise<boolean> =>
-    judgeDisks({ cluster, inventory: undefined, disks: await listing }).some(({ is }) => is === 'unverified');
+  const disksAreAtStake = async (): Promise<boolean> => {
+    const disks = await listing;
+    return disks.gap !== undefined || hasUnverified({ cluster, inventory: undefined, disks });
+  };
   const [inventory, disks, rules] = await Promise.all([
     takeInventory(session, cluster, disksAreAtStake),
     listing,
-    hasNodeTag(cluster) ? list['firewall-rule'](gcloud, signal) : { items: [] },
+    hasNodeTag(cluster) ? list['firewall-rule'](session.gcloud, session.signal) : { items: [] },
   ]);
   return { cluster, inventory, disks, rules };
 }
 
+/** gcloud writes a label whatever it finds, so `unverified` could replace a stronger mark made since an old listing. */
+export async function withFreshMarks(session: Session, seen: Belongings, since: number): Promise<Belongings> {
+  if (performance.now() - since < STALE_MS || !hasUnverified(seen)) return seen;
+  const disks = await list.disk(session.gcloud, session.signal);
+  return disks.gap ? seen : { ...seen, disks };
+}
+
+function hasUnverified(seen: Omit<Belongings, 'rules'>): boolean {
+  return judgeDisks(seen).some(({ is }) => is === 'unverified');
+}
+
 export async function observeAfterDelete(session: Session, before: Belongings): Promise<Belongings> {
   const { gcloud, signal } = session;
+  const mayLeaveRules = hasNodeTag(before.cluster) || before.inventory?.balancers.length !== 0;
   const [successor, disks, rules] = await Promise.all([
     lookAmongAll(session, before.cluster),
     list.disk(gcloud, signal),
-    list['firewall-rule'](gcloud, signal),
+    mayLeaveRules ? list['firewall-rule'](gcloud, signal) : before.rules,
   ]);
   return { ...before, successor, disks, rules };
 }

@@ -8,7 +8,7 @@ import { connectIfPossible } from '../model/connect.js';
 import { jsonAs } from '../model/json.js';
 import type { Leftover } from '../model/reports.js';
 import type { Session } from '../model/session.js';
-import { poll } from '../process/wait.js';
+import { poll, withDeadline } from '../process/wait.js';
 
 export interface KubeItem {
   kind: string;
@@ -28,8 +28,8 @@ export interface KubeItem {
   };
 }
 
-const PATIENCE_MS = 30_000;
-const FEWEST_TRIES = 3;
+const FIRST_TRY_MS = 20_000;
+const PATIENCE_MS = 45_000;
 const DISK_DRIVER = 'pd.csi.storage.gke.io';
 const DISK_HANDLE = /^projects\/([^/]+)\/(?:zones|regions)\/([^/]+)\/disks\/([^/]+)$/;
 const UNSPECIFIED = 'UNSPECIFIED';
@@ -41,7 +41,7 @@ const negStatus = z.object({
   zones: z.array(z.string()),
 });
 
-/** Nothing if the API does not answer. One that fails is tried for the whole time only if `matters` says so. */
+/** Nothing if the API does not answer. It gets more than the first try only if `matters` says so. */
 export async function takeInventory(
   session: Session,
   cluster: Cluster,
@@ -50,19 +50,17 @@ export async function takeInventory(
   const kube = cluster.status === 'PROVISIONING' ? undefined : await connectIfPossible(session, cluster);
   if (!kube) return undefined;
   let inventory: Inventory | undefined;
-  let tries = 0;
-  const patience = {
-    what: 'its Kubernetes API',
-    timeoutMs: PATIENCE_MS,
-    signal: session.signal,
-    intervalMs: 500,
-  };
-  await poll(patience, async (signal) => {
+  let timeoutMs = FIRST_TRY_MS;
+  const what = 'its Kubernetes API';
+  await poll({ what, timeoutMs: PATIENCE_MS, signal: session.signal, intervalMs: 500 }, async (signal) => {
     try {
-      inventory = await readInventory(kube, session.gcloud.scope.project, signal);
+      inventory = await withDeadline({ timeoutMs, signal, waitingFor: () => what }, (inner) =>
+        readInventory(kube, session.gcloud.scope.project, inner),
+      );
       return undefined;
     } catch (error) {
-      if (++tries >= FEWEST_TRIES && !(await matters())) throw error;
+      if (signal.aborted || !(await matters())) throw error;
+      timeoutMs = PATIENCE_MS;
       return messageOf(error);
     }
   }).catch((error: unknown) => {
@@ -82,7 +80,7 @@ export async function readInventory(kube: Kube, project: string, signal: AbortSi
     '--all-namespaces',
     '--output=json',
   ];
-  return inventoryOf(JSON.parse(await kube.kubectl(args, { signal })).items, project);
+  return inventoryOf(JSON.parse(await kube.kubectl(args, { signal, retry: true })).items, project);
 }
 
 export function inventoryOf(items: KubeItem[], project: string): Inventory {

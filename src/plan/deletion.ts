@@ -1,19 +1,17 @@
 // The steps that delete a cluster, from what has to come before the delete to what goes beside it.
-import type { Disk } from '../gcloud/compute.js';
 import type { Cluster } from '../gcloud/replies.js';
 import type { Balancer, Belongings } from '../model/belongings.js';
-import { MARK } from '../model/disk-marks.js';
 import { ownRules } from '../model/firewall.js';
+import type { Leak } from '../model/gc-report.js';
 import { nodeTagOf } from '../model/node-tag.js';
+import type { Leftover } from '../model/reports.js';
 import type { DestroySettings } from '../model/requests.js';
 import { deleteClusterStep } from './cluster/steps.js';
-import { judgeDisks, type Marked, markSteps, unlistedVolumes } from './disks.js';
+import { type Disposal, goes, judgeAgain, judgeDisks, type Marked, markSteps, planDisks } from './disks.js';
 import { planRuleRemoval } from './firewall-removal.js';
-import { inTurn, type PlanContext, type Step } from './step.js';
+import { inTurn, type PlanContext, type Step, type StepOf } from './step.js';
 
-export interface Doom extends DestroySettings {
-  /** Delete the unverified disks too. */
-  unverified?: boolean | undefined;
+export interface Doom extends DestroySettings, Disposal {
   /** The clusters that the same call deletes, whose firewall rules need no mending. */
   beside?: Cluster[] | undefined;
 }
@@ -29,26 +27,51 @@ export interface DeletionPlan {
 }
 
 export function planDeletion(context: PlanContext, seen: Belongings, doom: Doom): DeletionPlan {
-  const { cluster, inventory } = seen;
   const { wait = true, keepDisks } = doom;
   const verdicts = judgeDisks(seen, keepDisks);
-  // Whoever sent that delete may still be marking, and knows more.
-  const toMark = cluster.status === 'STOPPING' ? [] : [...verdicts, ...blindMarks(seen, keepDisks)];
+  const marking = (is: Marked['is']): StepOf<'compute'>[] =>
+    markSteps(
+      context,
+      verdicts.filter((verdict) => verdict.is === is),
+    );
+  // Whoever sent an earlier delete may know more, and still be marking. What they leave unmarked, the sweep marks.
+  const unverified = wait && seen.cluster.status === 'STOPPING' ? [] : marking('unverified');
   // Where gketest stays, a disposable mark only provides for a crash, and so can wait until the delete is accepted.
-  const later = toMark.filter(({ is }) => wait && is === 'disposable');
+  const disposable = marking('disposable');
   const following = [
-    ...markSteps(context, later).map((step) => ({ ...step, unmarked: '' })),
+    ...(wait ? disposable.map((step) => ({ ...step, unmarked: '' })) : []),
     ...ruleSteps(context, seen, doom),
   ];
   return {
     seen,
     verdicts,
-    release: releaseSteps(context, inventory?.balancers ?? []),
-    marks: markSteps(
-      context,
-      toMark.filter((verdict) => !later.includes(verdict)),
-    ),
+    release: releaseSteps(context, seen.inventory?.balancers ?? []),
+    marks: [...marking('kept'), ...unverified, ...(wait ? [] : disposable)],
     following: following.map((step) => ({ ...step, afterAccepted: ['delete'] })),
+  };
+}
+
+/** What is left to do once the delete is over. `after` is nothing if it was not seen through. */
+export function planSweep(
+  context: PlanContext,
+  plan: DeletionPlan,
+  after: Belongings | undefined,
+  doom: Doom,
+): { steps: Step[]; spared: Leftover[]; missed: Leak[] } {
+  const verdicts = after ? judgeAgain(plan.verdicts, after, doom.keepDisks) : plan.verdicts;
+  const { steps, spared, missed } = planDisks(context, verdicts, doom);
+  const isPlanned = ({ id }: Step): boolean => plan.marks.some((step) => step.id === id);
+  const staying = verdicts.filter((verdict) => !goes(verdict, doom));
+  const marks = markSteps(context, staying).filter((step) => after || !isPlanned(step));
+  const { inventory, disks } = after ?? plan.seen;
+  return {
+    steps: [
+      ...marks.map((step) => ({ ...step, optional: true })),
+      ...steps,
+      ...(after ? ruleSteps(context, after, doom) : []),
+    ],
+    spared: [...spared, ...(inventory?.stores ?? [])],
+    missed: disks.gap?.refused ? [] : missed,
   };
 }
 
@@ -63,11 +86,7 @@ export function deleteSteps(
     : [];
 }
 
-export function ruleSteps(
-  context: PlanContext,
-  { cluster, rules }: Belongings,
-  { beside = [] }: Doom,
-): Step[] {
+function ruleSteps(context: PlanContext, { cluster, rules }: Belongings, { beside = [] }: Doom): Step[] {
   const tags = [cluster, ...beside].map(nodeTagOf);
   const mine = ownRules(rules.items).filter(
     ({ deed }) =>
@@ -75,15 +94,6 @@ export function ruleSteps(
       (nodeTagOf(cluster) in deed.peers && !beside.some(({ id }) => id === deed.id)),
   );
   return planRuleRemoval(context, mine, (key) => key === cluster.id || tags.includes(key));
-}
-
-/** A disk that the listing missed is still kept safe, if its volume says where it is. */
-function blindMarks(seen: Belongings, keepDisks: boolean | undefined): Marked[] {
-  return unlistedVolumes(seen).flatMap(({ name: volume, disk: { name, location }, policy }) => {
-    if (!location || (policy === 'delete' && !keepDisks)) return [];
-    const disk: Disk = { name, location, description: '', creationTimestamp: '', labels: {}, users: [] };
-    return { disk, is: 'kept', reason: `the disk of volume ${volume}`, marks: { [MARK.keep]: 'true' } };
-  });
 }
 
 /** GKE removes a load balancer reliably only when its Service or Ingress is deleted while the cluster lives. */

@@ -9,6 +9,8 @@ export interface Verdict {
   disk: Disk;
   is: 'disposable' | 'kept' | 'unverified';
   reason: string;
+  /** A gap in the listing hides it, so it is only named, and never deleted. */
+  unlisted?: boolean;
 }
 
 /** What is known beyond the disk itself. Of an orphan, that is nothing. */
@@ -24,7 +26,12 @@ export interface Evidence {
 /** A node's name, which its boot disk has too. */
 const NODE_NAME = /^gk[e3]-.+-[0-9a-f]{8}-[a-z0-9]{4}$/;
 
-export function isMadeByDriver({ description }: Disk): boolean {
+/** By name, since a pool may have come or gone since the cluster was read. GKE cuts a long cluster name short. */
+function mayBeNodeOf({ name }: Cluster, machine: string): boolean {
+  return NODE_NAME.test(machine) && machine.startsWith(`${name}-`.slice(0, 8), 'gke-'.length);
+}
+
+function isMadeByDriver({ description }: Disk): boolean {
   return description.includes('"kubernetes.io/created-for/');
 }
 
@@ -38,7 +45,7 @@ export function judge(disk: Disk, { cluster, volumes = [], ofItsNodes, keepDisks
   const keep = labels[MARK.keep];
   const isBoot = GKE_LABEL.node in labels && NODE_NAME.test(disk.name) && (!cluster || ofItsNodes);
   const ids = new Set([...idsOn(disk), ...(cluster ? [idLabelOf(cluster)] : [])]);
-  const user = machinesOf(disk).find((machine) => !cluster || !NODE_NAME.test(machine));
+  const user = machinesOf(disk).find((machine) => !cluster || !mayBeNodeOf(cluster, machine));
   const volume = (policy: Volume['policy']): string | undefined =>
     volumes.find((each) => each.policy === policy)?.name;
   // While a cluster lives, a volume's policy may have changed since the mark was made.

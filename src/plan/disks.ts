@@ -1,14 +1,17 @@
 // Picks out the disks of a cluster, or of clusters that are gone, and plans what disk-rule.ts decides for them.
 
 import { pairs } from '../config/settings/setting.js';
+import { placeKey } from '../gcloud/clusters.js';
 import type { Disk } from '../gcloud/compute.js';
 import type { Scope } from '../gcloud/gcloud.js';
 import { groupsOf } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
 import type { Belongings, Volume } from '../model/belongings.js';
 import { GKE_LABEL, idLabelOf, idsOn, MARK, UNVERIFIED } from '../model/disk-marks.js';
+import type { Leak } from '../model/gc-report.js';
 import { LABEL, runOf } from '../model/labels.js';
 import type { Leftover } from '../model/reports.js';
+import { shellLine } from '../process/quote.js';
 import { computeStep, removalStep } from './compute.js';
 import { judge, machinesOf, type Verdict } from './disk-rule.js';
 import type { StepOf } from './step.js';
@@ -18,26 +21,19 @@ export interface Marked extends Verdict {
   marks: Record<string, string | undefined>;
 }
 
+type Seen = Omit<Belongings, 'rules'>;
+
 function refersTo({ disk: { name, location } }: Volume, disk: Disk): boolean {
   return name === disk.name && (location ?? disk.location) === disk.location;
 }
 
-/** The volumes whose disks a gap in the listing hides. */
-export function unlistedVolumes({ inventory, disks: { items, gap } }: Belongings): Volume[] {
-  return gap && inventory
-    ? inventory.volumes.filter((volume) => !items.some((disk) => refersTo(volume, disk)))
-    : [];
-}
-
 /** Judges the disks that have something to do with a cluster. Boot disks in use go with their machines. */
-export function judgeDisks(
-  { cluster, inventory, disks }: Omit<Belongings, 'rules'>,
-  keepDisks?: boolean,
-): Marked[] {
+export function judgeDisks(seen: Seen, keepDisks?: boolean): Marked[] {
+  const { cluster, inventory, disks } = seen;
   const id = idLabelOf(cluster);
   const prefixes = cluster.nodePools.flatMap(groupsOf).map(({ name }) => name.replace(/-grp$/, '-'));
   const isNode = (name: string): boolean => prefixes.some((prefix) => name.startsWith(prefix));
-  return disks.items.flatMap((disk): Marked[] => {
+  const listed = disks.items.flatMap((disk): Marked[] => {
     const { labels } = disk;
     const machines = machinesOf(disk);
     if (machines.includes(disk.name)) return [];
@@ -64,6 +60,45 @@ export function judgeDisks(
     const exposed = used || isCollectable(disk) || volumes.some(({ policy }) => policy !== 'static');
     return [{ ...verdict, marks: exposed ? marksFor(verdict, cluster) : {} }];
   });
+  return [...listed, ...judgeUnlisted(seen, keepDisks)];
+}
+
+/** A disk that the listing missed is still kept safe, if its volume says where it is. */
+function judgeUnlisted({ cluster, inventory, disks }: Seen, keepDisks: boolean | undefined): Marked[] {
+  const volumes = disks.gap ? (inventory?.volumes ?? []) : [];
+  return volumes
+    .filter((volume) => !disks.items.some((disk) => refersTo(volume, disk)))
+    .map(({ name: volume, disk: { name, location }, policy }) => {
+      const unknown = { description: '', creationTimestamp: '', labels: {}, users: [] };
+      const isKept = keepDisks || volumes.some((each) => each.disk.name === name && each.policy !== 'delete');
+      return {
+        disk: { ...unknown, name, location: location ?? cluster.location },
+        is: isKept ? 'kept' : 'disposable',
+        reason: `the disk of volume ${volume} (${policy})`,
+        marks: isKept && location ? { [MARK.keep]: 'true' } : {},
+        unlisted: true,
+      };
+    });
+}
+
+/** After the delete, which detaches disks. What was to be kept stays kept, and what still exists is not forgotten. */
+export function judgeAgain(earlier: Marked[], seen: Seen, keepDisks?: boolean): Marked[] {
+  const verdicts = new Map(judgeDisks(seen, keepDisks).map((verdict) => [placeKey(verdict.disk), verdict]));
+  const listed = new Map(seen.disks.items.map((disk) => [placeKey(disk), disk]));
+  for (const before of earlier) {
+    const key = placeKey(before.disk);
+    const disk = listed.get(key);
+    if (!disk && seen.disks.gap) verdicts.set(key, { ...before, marks: {}, unlisted: true });
+    if (!disk || (verdicts.has(key) && before.is !== 'kept')) continue;
+    const needsMarks = Object.keys({ ...before.marks, ...verdicts.get(key)?.marks }).length > 0;
+    const verdict = {
+      disk,
+      is: before.is === 'kept' ? 'kept' : 'unverified',
+      reason: before.reason,
+    } as const;
+    verdicts.set(key, { ...verdict, marks: needsMarks ? marksFor(verdict, seen.cluster) : {} });
+  }
+  return [...verdicts.values()];
 }
 
 function marksFor({ disk: { labels }, is }: Verdict, cluster: Cluster): Marked['marks'] {
@@ -115,31 +150,51 @@ export function markSteps(scope: Scope, verdicts: Marked[]): StepOf<'compute'>[]
     }));
 }
 
-/** The steps that delete disks, and the disks that stay. */
+export interface Disposal {
+  /** Delete the unverified disks too. */
+  unverified?: boolean | undefined;
+  /** False while their cluster is there. */
+  wait?: boolean | undefined;
+}
+
+export function goes({ is, unlisted }: Verdict, { unverified = false, wait = true }: Disposal): boolean {
+  return wait && !unlisted && (is === 'disposable' || (unverified && is === 'unverified'));
+}
+
+/** The steps that delete disks, the disks that stay, and those among them that should have gone. */
 export function planDisks(
   scope: Scope,
   verdicts: Verdict[],
-  { unverified = false, wait = true }: { unverified?: boolean | undefined; wait?: boolean | undefined },
-): { steps: StepOf<'compute'>[]; spared: Leftover[] } {
-  const goes = ({ is }: Verdict): boolean =>
-    wait && (is === 'disposable' || (unverified && is === 'unverified'));
-  const leftover = ({ disk: { name, location }, reason }: Verdict): Leftover => ({
+  disposal: Disposal,
+): { steps: StepOf<'compute'>[]; spared: Leftover[]; missed: Leak[] } {
+  const leftover = ({ disk: { name, location } }: Verdict, reason: string): Leftover => ({
     kind: 'disk',
     name,
     location,
     reason,
   });
+  const removal = (verdict: Verdict): StepOf<'compute'> =>
+    removalStep(scope, 'disk', leftover(verdict, verdict.reason));
   const staying = (verdict: Verdict): Leftover => {
-    const { is, reason } = verdict;
-    const next = {
-      kept: reason,
-      unverified: `unverified: ${reason}; gc --disks --unverified deletes it`,
-      disposable: `${reason}; gc --disks deletes it once the cluster is gone`,
-    };
-    return { ...leftover(verdict), reason: next[is], ...(is === 'unverified' && { unverified: true }) };
+    const { is, reason, unlisted } = verdict;
+    if (is === 'kept') return leftover(verdict, reason);
+    if (is === 'unverified') {
+      const why = `unverified: ${reason}; gc --disks --unverified deletes it`;
+      return { ...leftover(verdict, why), unverified: true };
+    }
+    const next = unlisted
+      ? `it could not be listed. To delete it: ${shellLine(removal(verdict).command)}`
+      : 'gc --disks deletes it once the cluster is gone';
+    return leftover(verdict, `${reason}; ${next}`);
   };
   return {
-    steps: verdicts.filter(goes).map((verdict) => removalStep(scope, 'disk', leftover(verdict))),
-    spared: verdicts.filter((verdict) => !goes(verdict)).map(staying),
+    steps: verdicts.filter((verdict) => goes(verdict, disposal)).map(removal),
+    spared: verdicts.filter((verdict) => !goes(verdict, disposal)).map(staying),
+    missed: verdicts
+      .filter((verdict) => verdict.unlisted && goes({ ...verdict, unlisted: false }, disposal))
+      .map((verdict) => ({
+        message: `Disk ${verdict.disk.name} in ${verdict.disk.location} could not be listed.`,
+        command: shellLine(removal(verdict).command),
+      })),
   };
 }

@@ -12,6 +12,7 @@ export class Ledger {
   /** By the id of the step that failed. A later success clears it. */
   readonly leaks = new Map<string, Leak>();
   readonly #tried = new Set<string>();
+  readonly #warned = new Set<string>();
 
   constructor(leftovers: Leftovers = { deleted: [], spared: [] }) {
     this.leftovers = leftovers;
@@ -37,8 +38,10 @@ export class Ledger {
     if (stage === 'done' && step.kind === 'compute' && step.removes)
       this.leftovers.deleted.push(step.removes);
     if (!error) return;
-    const warn = (message: string): void =>
-      emit({ type: 'warning', message: `${message}\n${error.message}` });
+    const warn = (message: string): void => {
+      if (!this.#warned.has(message)) emit({ type: 'warning', message: `${message}\n${error.message}` });
+      this.#warned.add(message);
+    };
     const command = shellLine(step.command ?? []);
     if (step.kind !== 'compute') {
       if (optional) warn('Load balancers may be left behind.');

@@ -1,6 +1,6 @@
 // Clears what clusters have left in Compute Engine, and names what stays.
 import { GketestError, messageOf } from '../errors.js';
-import { listClusters } from '../gcloud/clusters.js';
+import { listClusters, placeKey } from '../gcloud/clusters.js';
 import { list } from '../gcloud/compute.js';
 import type { Belongings } from '../model/belongings.js';
 import { GKE_LABEL, MARK } from '../model/disk-marks.js';
@@ -11,83 +11,30 @@ import { leakError, orphansCommand } from '../model/leaks.js';
 import { nodeTagOf } from '../model/node-tag.js';
 import { planContext, type Session } from '../model/session.js';
 import { observeNetwork } from '../observe/network.js';
-import { removalStep } from '../plan/compute.js';
-import { type Doom, ruleSteps } from '../plan/deletion.js';
-import type { Verdict } from '../plan/disk-rule.js';
-import {
-  isCollectable,
-  judgeDisks,
-  judgeOrphans,
-  markSteps,
-  planDisks,
-  unlistedVolumes,
-} from '../plan/disks.js';
+import { type DeletionPlan, type Doom, planSweep } from '../plan/deletion.js';
+import { isCollectable, judgeOrphans, planDisks } from '../plan/disks.js';
 import { planRuleRemoval } from '../plan/firewall-removal.js';
-import { shellLine } from '../process/quote.js';
 import { Ledger } from './ledger.js';
 
-/** After one cluster's delete. Throws `leaked` if something disposable remains. */
+/** After one cluster's delete. `after` is nothing if that was not seen through. Throws `leaked` if something disposable remains. */
 export async function sweep(
   session: Session,
-  seen: Belongings,
-  earlier: Verdict[],
+  plan: DeletionPlan,
+  after: Belongings | undefined,
   doom: Doom,
   ledger: Ledger,
 ): Promise<void> {
-  const { cluster, inventory, disks, rules } = seen;
-  const { wait = true, keepDisks } = doom;
-  const context = planContext(session, cluster);
-  const isGone = wait && !session.rehearsal;
-  const verdicts = judgeDisks(seen, keepDisks);
-  const { steps, spared } = planDisks(context, verdicts, doom);
-  const known = new Set(
-    cluster.status === 'STOPPING' ? [] : earlier.map(({ disk, is }) => `${disk.name} ${is}`),
-  );
-  const late = verdicts.filter(
-    ({ disk, is }) =>
-      wait && !known.has(`${disk.name} ${is}`) && spared.some(({ name }) => name === disk.name),
-  );
-  for (const { gap } of [disks, rules]) {
-    const what = gap === disks.gap ? 'disks' : 'load balancers and firewall rules';
-    if (gap)
-      session.emit({
-        type: 'warning',
-        message: `Cluster ${cluster.name} may leave ${what} behind. ${gap.message}`,
-      });
+  const { cluster, disks, rules } = after ?? plan.seen;
+  const { steps, spared, missed } = planSweep(planContext(session, cluster), plan, after, doom);
+  ledger.leftovers.spared.push(...spared);
+  for (const [what, { gap }] of Object.entries({ disks, 'load balancers and firewall rules': rules })) {
+    const message = `Cluster ${cluster.name} may leave ${what} behind. ${gap?.message}`;
+    if (gap) session.emit({ type: 'warning', message });
   }
-  for (const {
-    name: volume,
-    disk: { name, location = cluster.location },
-    policy,
-  } of unlistedVolumes(seen)) {
-    const unlisted = {
-      kind: 'disk',
-      name,
-      location,
-      reason: `the disk of volume ${volume}, which could not be listed`,
-    } as const;
-    const { id, command } = removalStep(context, 'disk', unlisted);
-    if (policy !== 'delete' || keepDisks) spared.push(unlisted);
-    else if (disks.gap?.refused || !wait)
-      spared.push({ ...unlisted, reason: `${unlisted.reason}. To delete it: ${shellLine(command)}` });
-    else
-      ledger.leaks.set(id, {
-        message: `Disk ${name} in ${location} could not be listed.`,
-        command: shellLine(command),
-      });
-  }
-  ledger.leftovers.spared.push(...spared, ...(inventory?.stores ?? []));
   try {
-    const plan = {
-      steps: [
-        ...markSteps(context, late).map((step) => ({ ...step, optional: true })),
-        ...steps,
-        ...(isGone ? ruleSteps(context, seen, doom) : []),
-      ],
-    };
     const [network] = await Promise.all([
-      isGone ? observeNetwork(session, seen) : [],
-      ledger.execute(session, plan),
+      after ? observeNetwork(session, after) : [],
+      ledger.execute(session, { steps }),
     ]);
     ledger.leftovers.spared.push(...network);
   } catch (cause) {
@@ -97,8 +44,9 @@ export async function sweep(
       cause,
     });
   }
-  const summary = `Cluster ${cluster.name} is ${wait ? 'deleted' : 'being deleted'}, but not all that it leaves.`;
-  if (ledger.leaks.size > 0) throw leakError(summary, [...ledger.leaks.values()]);
+  const leaks = [...missed, ...ledger.leaks.values()];
+  const summary = `Cluster ${cluster.name} is ${after ? 'deleted' : 'being deleted'}, but not all that it leaves.`;
+  if (leaks.length > 0) throw leakError(summary, leaks);
 }
 
 /** Clears the firewall rules, and with `disks` the disks, of clusters that no longer exist. */
@@ -117,12 +65,12 @@ export async function sweepOrphans(
   const isAsked = (whose: { [K in 'location' | 'owner' | 'run']?: string | undefined }): boolean =>
     (['location', 'owner', 'run'] as const).every((key) => (request[key] ?? whose[key]) === whose[key]);
   // This call knew more about what it has just spared than the disk itself may say.
-  const judged = new Set(result.leftovers.spared.map(({ name, location }) => `${location}/${name}`));
+  const judged = new Set(result.leftovers.spared.map(placeKey));
   const candidates = (disks?.items ?? []).filter((disk) => {
-    const { name, location, labels } = disk;
+    const { location, labels } = disk;
     const home = labels[MARK.location] ?? labels[GKE_LABEL.location] ?? location;
     const whose = { location: home, owner: labels[LABEL.owner], run: labels[LABEL.run] };
-    return isCollectable(disk) && isAsked(whose) && !judged.has(`${location}/${name}`);
+    return isCollectable(disk) && isAsked(whose) && !judged.has(placeKey(disk));
   });
   const ours = ownRules(rules.items).filter(({ deed }) => isAsked(deed));
   if (candidates.length + ours.length === 0) return;

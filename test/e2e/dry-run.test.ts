@@ -1,25 +1,11 @@
 // Each command is run twice: what its dry run prints must be what the sandbox then receives.
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { shellLine } from '../../src/process/quote.js';
-import { configArguments, gketestJson, machineNames, writesDuring } from '../support/outcomes.js';
+import { idLabelOf } from '../../src/model/disk-marks.js';
+import { BY_DRIVER, disposable, namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
+import { configArguments, gketestJson, machineNames } from '../support/outcomes.js';
+import { rehearsed } from '../support/rehearsed.js';
 import { startSandbox } from '../support/sandbox.js';
 
-const REQUESTS = [
-  [/clusters create/, 'createCluster'],
-  [/clusters delete/, 'deleteCluster'],
-  [/clusters resize/, 'resize'],
-  [/clusters upgrade .*--master/, 'upgradeControlPlane'],
-  [/clusters upgrade/, 'upgradePool'],
-  [/clusters update .*--(update|remove)-labels/, 'setLabels'],
-  [/clusters update .*maintenance/, 'setMaintenance'],
-  [/node-pools create/, 'createPool'],
-  [/node-pools delete/, 'deletePool'],
-  [/node-pools update/, 'updatePool'],
-  [/delete-instances/, 'deleteInstances'],
-  [/managed resize/, 'resizeGroup'],
-  [/disks add-labels/, 'labelDisk'],
-  [/disks delete/, 'deleteDisk'],
-];
 const PATH = '/v1/projects/sandbox/locations/us-east1-b/clusters';
 let sandbox;
 
@@ -29,45 +15,12 @@ beforeAll(async () => {
 afterEach(() => sandbox.clearFaults());
 afterAll(() => sandbox.stop());
 
-/** Ids and times differ from one call to the next. */
-function steady(text) {
-  return text.replace(/\b[0-9a-f]{16}\b|\b\d{10}\b|\d{4}-\d\d-\d\dT[\d:.]+Z/g, '#');
-}
+const received = async (args, options = {}) => (await rehearsed(sandbox, args, options)).received;
 
-/** Gives the requests that the real run sent, having checked them against the dry run's. */
-async function rehearsed(args, { cluster = undefined } = {}) {
-  const insideWrites = async () => {
-    const requests = cluster ? await sandbox.apiRequests(cluster).catch(() => []) : [];
-    return requests.filter(
-      ({ verb, uri }) => !['get', 'list', 'watch'].includes(verb) && !uri.includes('selfsubject'),
-    ).length;
-  };
-  const before = await insideWrites();
-  let steps;
-  expect(
-    await writesDuring(sandbox, async () => ({ steps } = await gketestJson(sandbox, [...args, '--dry-run']))),
-  ).toEqual([]);
-  expect(await insideWrites()).toBe(before);
-
-  let log;
-  const writes = await writesDuring(sandbox, async () => {
-    log = steady((await gketestJson(sandbox, [...args, '--verbose'])).stderr);
-  });
-  const printed = steps.map(({ command }) => shellLine(command));
-  const ofGcloud = printed.filter((line) => line.startsWith('gcloud'));
-  for (const line of ofGcloud) expect(log).toContain(steady(line));
-  const received = writes.filter(({ status }) => status === 200).map(({ kind }) => kind);
-  expect(received.toSorted()).toEqual(
-    ofGcloud.map((line) => REQUESTS.find(([pattern]) => pattern.test(line))?.[1]).sort(),
-  );
-  if (cluster) expect((await insideWrites()) > before).toBe(printed.length > ofGcloud.length);
-  return received;
-}
-
-function seed(name, expires = 'never') {
+function seed(name) {
   const labels = {
     'gketest-format': '1',
-    'gketest-expires': expires,
+    'gketest-expires': 'never',
     'gketest-run': name,
     'gketest-wait-for': 'none',
   };
@@ -90,19 +43,19 @@ describe('one cluster with a control plane', () => {
 
   test('deploy, when it is new', async () => {
     await sandbox.configure({ controlPlanes: true });
-    const received = await rehearsed(deploy({ pools: { db: { nodes: 1 } } }), options);
+    const requests = await received(deploy({ pools: { db: { nodes: 1 } } }), options);
     await sandbox.configure({ controlPlanes: false });
-    expect(received).toEqual(['createCluster', 'createPool']);
+    expect(requests).toEqual(['createCluster', 'createPool']);
   });
 
   test('deploy, when it has changed', async () => {
     const changed = deploy({ labels: { a: 'b' }, pools: { db: { nodes: 2 } }, addons });
-    expect(await rehearsed(changed, options)).toEqual(['setLabels', 'resize']);
+    expect(await received(changed, options)).toEqual(['setLabels', 'resize']);
   });
 
   test('node replace', async () => {
     const [node] = await machineNames(sandbox, 'live', 'db');
-    expect(await rehearsed(['node', 'replace', 'live', node], options)).toEqual([
+    expect(await received(['node', 'replace', 'live', node], options)).toEqual([
       'deleteInstances',
       'resizeGroup',
     ]);
@@ -111,7 +64,7 @@ describe('one cluster with a control plane', () => {
   test('deploy, when its API is out of reach', async () => {
     await sandbox.fault({ kind: 'api-outage', cluster: 'live', seconds: 15 });
     const more = { ...addons, other: { kubectl: ['create', 'configmap', 'other'] } };
-    expect(await rehearsed(deploy({ labels: { a: 'c' }, addons: more }), options)).toEqual(['setLabels']);
+    expect(await received(deploy({ labels: { a: 'c' }, addons: more }), options)).toEqual(['setLabels']);
   });
 
   test('a deploy that gives up on such an API says what kubectl said', async () => {
@@ -121,7 +74,7 @@ describe('one cluster with a control plane', () => {
   });
 
   test('destroy, when its API is out of reach', async () => {
-    expect(await rehearsed(['destroy', 'live'])).toEqual(['deleteCluster']);
+    expect(await received(['destroy', 'live'])).toEqual(['deleteCluster']);
   });
 });
 
@@ -139,14 +92,14 @@ describe('a busy cluster', () => {
   ])('%s', async (line, pool, requests) => {
     if (pool === 'a') await seed('busy');
     await addPool('busy', pool);
-    expect(await rehearsed(line.split(' '))).toEqual(requests);
+    expect(await received(line.split(' '))).toEqual(requests);
   });
 });
 
 describe('a cluster that is being deleted', () => {
   test('deploy makes a new one', async () => {
     await underWay('deleteCluster', 'DELETE', await seed('going'));
-    expect(await rehearsed(['deploy', 'going', '--set', 'waitFor=none'])).toEqual(['createCluster']);
+    expect(await received(['deploy', 'going', '--set', 'waitFor=none'])).toEqual(['createCluster']);
   });
 
   test('destroy sends nothing, and extend fails in both runs', async () => {
@@ -156,11 +109,58 @@ describe('a cluster that is being deleted', () => {
       const { error } = await gketestJson(sandbox, ['extend', 'leaving', '--ttl', '1h', ...flags], 1);
       expect(error.message).toContain('being deleted');
     }
-    expect(await rehearsed(['destroy', 'leaving', '--no-wait'])).toEqual([]);
+    expect(await received(['destroy', 'leaving', '--no-wait'])).toEqual([]);
   });
 });
 
-test('gc --disks', async () => {
-  await seed('expired', '1');
-  expect(await rehearsed(['gc', '--disks'])).toContain('deleteCluster');
+describe('with disks', () => {
+  /** A cluster that has expired, with a disk of each of these kinds. The disposable one has all its marks. */
+  async function seedWith(project, name, kinds, labels = ownLabels(name, -1)) {
+    const path = await sandbox.seedCluster(name, { project, labels });
+    const own = {
+      'gketest-run': name,
+      'gketest-owner': 'ci',
+      'gketest-location': 'us-east1-b',
+      'gketest-cluster': idLabelOf(await sandbox.api('GET', path)),
+    };
+    const seeds = {
+      kept: { labels: own },
+      unverified: { labels: own, description: BY_DRIVER },
+      disposable: disposable(own),
+    };
+    for (const kind of kinds) await seedDisk(sandbox, `${name}-${kind}`, { project, ...seeds[kind] });
+    return path;
+  }
+  const keepBusy = (path) =>
+    underWay('createPool', 'POST', `${path}/nodePools`, { nodePool: { name: 'a', initialNodeCount: 1 } });
+
+  test('gc --disks --unverified, over clusters that are busy, being deleted and out of reach', async () => {
+    const project = 'collected';
+    const { 'gketest-wait-for': _, ...withApi } = ownLabels('silent', -1);
+    await seedWith(project, 'silent', ['kept'], withApi);
+    await keepBusy(await seedWith(project, 'working', ['unverified']));
+    await underWay('deleteCluster', 'DELETE', await seedWith(project, 'ending', ['disposable']));
+    await rehearsed(sandbox, ['gc', '--disks', '--unverified', '--project', project]);
+    expect(await namesIn(sandbox, project)).toEqual({ clusters: [], disks: ['silent-kept'] });
+  });
+
+  test('destroy of a busy cluster', async () => {
+    const project = 'destroyed';
+    await keepBusy(await seedWith(project, 'working', ['unverified']));
+    expect(await received(['destroy', 'working', '--project', project])).toEqual([
+      'labelDisk',
+      'deleteCluster',
+    ]);
+  });
+
+  test('--keep-disks overrules the marks of a delete that is under way', async () => {
+    const project = 'regretted';
+    const path = await seedWith(project, 'ending', ['disposable']);
+    await sandbox.fault({ kind: 'slow-operation', request: 'deleteCluster', seconds: 3000 });
+    await sandbox.api('DELETE', path);
+    const args = ['destroy', 'ending', '--keep-disks', '--no-wait', '--project', project];
+    expect(await received(args)).toEqual(['labelDisk']);
+    const disk = (await sandbox.state()).disks.find((each) => each.project === project && !each.boot);
+    expect(disk.labels['gketest-keep']).toBe('true');
+  });
 });

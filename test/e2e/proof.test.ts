@@ -87,6 +87,29 @@ test("with the API away, a user's disk is kept and a volume's is unverified, wha
   expect(await namesIn(sandbox, project)).toEqual({ clusters: [], disks: ['by-hand'] });
 });
 
+test('a mark that is made while gc waits for a dead API is not weakened', async () => {
+  const project = 'overtaken';
+  const { 'gketest-wait-for': _, ...labels } = ownLabels('r1', -1);
+  await sandbox.seedCluster(project, { project, labels });
+  for (const name of ['claimed', 'unknown'])
+    await seedDisk(sandbox, name, { project, labels, description: BY_DRIVER });
+  const collecting = sandbox.gketest(inProject(project, 'gc --disks --verbose'));
+  // Its disks have been listed by the time that it asks the API again.
+  let asked = 0;
+  for await (const line of collecting.iterable({ from: 'stderr' })) {
+    if (!/\$ kubectl .*persistentvolumes/.test(line) || ++asked !== 7) continue;
+    const path = `/compute/v1/projects/${project}/zones/us-east1-b/disks/claimed`;
+    const { labelFingerprint } = await sandbox.api('GET', path);
+    await sandbox.api('POST', `${path}/setLabels`, {
+      labels: { ...labels, 'gketest-keep': 'true' },
+      labelFingerprint,
+    });
+  }
+  const { exitCode, stdout } = await collecting;
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/^spared +disk +unknown .*unverified/m)]);
+  expect((await disksIn(project)).map((disk) => disk.labels['gketest-keep'])).toEqual(['true', 'unverified']);
+});
+
 test('--no-wait releases endpoint groups, names Filestore, and leaves young disks where gc finds them', async () => {
   const project = 'young';
   const annotations = { 'cloud.google.com/neg': '{"exposed_ports":{"80":{}}}' };
@@ -105,6 +128,12 @@ test('--no-wait releases endpoint groups, names Filestore, and leaves young disk
   const [scratch, precious] = [await diskOf(project, 'scratch'), await diskOf(project, 'precious')];
   const { network, filestores } = await sandbox.state();
   expect([Object.keys(scratch?.labels ?? {}), network.length]).toEqual([['cluster-id-gke-io'], 1]);
+
+  // An API that is away for longer than the first try lasts is not taken for dead.
+  await sandbox.fault({ kind: 'api-outage', cluster: project, seconds: 21 });
+  const path = `/v1/projects/${project}/locations/us-east1-b/clusters/${project}`;
+  const { resourceLabels, labelFingerprint } = await sandbox.api('GET', path);
+  await sandbox.operate('POST', `${path}:setResourceLabels`, { resourceLabels, labelFingerprint });
 
   const { leftovers } = await rehearsed(sandbox, inProject(project, `destroy ${project} --no-wait`));
   expect(named(leftovers.spared)).toEqual(
@@ -148,9 +177,43 @@ test("extend of an expired cluster fails if gc's delete crosses it", async () =>
   // It holds extend's write open until the delete, which gc had decided on before, has come.
   await sandbox.fault({ kind: 'slow-reply', request: 'setLabels', seconds: 3 });
   const extending = sandbox.gketest(inProject(project, `extend ${project} --ttl 5h`));
-  await eventually(async () => (await requestsFor(sandbox, 'setLabels', project)).length > 0);
+  await eventually(async () => (await sandbox.requests()).some((each) => each.path.startsWith(`${path}:`)));
   await eventually(() => sandbox.api('DELETE', path));
   expect([1, 13]).toContain((await extending).exitCode);
+});
+
+test("extend outlives a stale fingerprint, and keeps the rival's label", async () => {
+  const project = 'stale';
+  const path = await sandbox.seedCluster(project, { project, labels: ownLabels('r1', 1) });
+  const before = (await sandbox.api('GET', path)).resourceLabels;
+  const message = 'Labels could not be set due to fingerprint mismatch';
+  await sandbox.fault({ kind: 'unknown-error', request: 'setLabels', message });
+  await sandbox.fault({ kind: 'stale-labels' });
+  const { expiresAt } = await gketest(project, `extend ${project} --ttl 5h`);
+  const after = (await sandbox.api('GET', path)).resourceLabels;
+  expect(after).toMatchObject({ ...before, 'gketest-expires': String(Date.parse(expiresAt) / 1000) });
+  expect(Number(after['gketest-expires'])).toBeGreaterThan(Number(before['gketest-expires']));
+  expect(Object.keys(after)).toHaveLength(Object.keys(before).length + 1);
+});
+
+test('a --replace that stops after the delete resumes to the pool that the config does not describe', async () => {
+  const project = 'replaced';
+  const config = {
+    machineType: 'n2-standard-8',
+    taints: [{ key: 'role', value: 'db', effect: 'NO_SCHEDULE' }],
+  };
+  const path = await sandbox.seedCluster(project, { project, labels: ownLabels('r1', 12) });
+  await sandbox.operate('POST', `${path}/nodePools`, {
+    nodePool: { name: 'db', initialNodeCount: 4, config },
+  });
+  await sandbox.fault({ kind: 'unknown-error', request: 'createPool' });
+  const deploy = `deploy ${project} --set pools.db.spot=true --replace`;
+  await gketest(project, deploy, 1);
+  await gketest(project, deploy);
+  expect(await sandbox.api('GET', `${path}/nodePools/db`)).toMatchObject({
+    initialNodeCount: 4,
+    config: { ...config, spot: true },
+  });
 });
 
 test('a cluster stays if an earlier disposable mark cannot be overruled', async () => {
@@ -158,7 +221,8 @@ test('a cluster stays if an earlier disposable mark cannot be overruled', async 
   await sandbox.seedCluster(project, { project, labels: ownLabels('r1', 1) });
   await seedDisk(sandbox, 'data', { project, ...disposable({ 'gketest-run': 'r1' }) });
   await sandbox.fault({ kind: 'permission', request: 'labelDisk', times: 'always' });
-  const { stderr } = await gketest(project, `destroy ${project} --keep-disks`, 15);
+  const { stderr, error } = await gketest(project, `destroy ${project} --keep-disks`, 15);
+  expect(error.hint).toContain('--keep-disks');
   expect(stderr).toMatch(/add-labels data .*gketest-keep=true/);
   expect(await namesIn(sandbox, project)).toEqual({ clusters: [project], disks: ['data'] });
 });
@@ -186,17 +250,16 @@ test('a delete that GKE accepts and then fails is sent again, and is a leak if t
   expect(await requestsFor(sandbox, 'deleteCluster', project)).toHaveLength(5);
 });
 
-test('a cluster that is being deleted gets no second delete, and is a leak at --timeout', async () => {
+test('a cluster that is being deleted gets no second delete, and is a leak at --timeout, with its disks', async () => {
   const project = 'going';
   const path = await sandbox.seedCluster(project, { project, labels: ownLabels('r1', 1) });
   await sandbox.fault({ kind: 'slow-operation', request: 'deleteCluster', seconds: 3000 });
   await sandbox.api('DELETE', path);
-  expect(await rehearsed(sandbox, inProject(project, `destroy ${project} --no-wait`))).toMatchObject({
-    status: 'deleting',
-    steps: [],
-  });
-  const { error } = await gketestJson(sandbox, inProject(project, `destroy ${project} --timeout 20s`), 15);
-  expect(error.message).toContain(`Cluster ${project} in us-east1-b`);
+  await seedDisk(sandbox, 'scratch', { project, ...disposable({ 'gketest-run': 'r1' }) });
+  const { error } = await gketest(project, `destroy ${project} --timeout 20s`, 15);
+  expect(error.message).toMatch(/Cluster going in us-east1-b.*disk scratch/s);
+  expect(error.hint).toMatch(/destroy going .*\n.* gc --disks/);
+  expect(await requestsFor(sandbox, 'deleteCluster', project)).toHaveLength(1);
 });
 
 test('a runner whose clock is hours ahead deletes nothing early', async () => {

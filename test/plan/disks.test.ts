@@ -3,9 +3,9 @@ import { describe, expect, test } from 'vitest';
 import type { Disk } from '../../src/gcloud/compute.js';
 import { type Cluster, clusterReply } from '../../src/gcloud/replies.js';
 import type { Volume } from '../../src/model/belongings.js';
-import { planDeletion } from '../../src/plan/deletion.js';
+import { planDeletion, planSweep } from '../../src/plan/deletion.js';
 import { judgeDisks, judgeOrphans, planDisks } from '../../src/plan/disks.js';
-import type { PlanContext } from '../../src/plan/step.js';
+import type { PlanContext, Step } from '../../src/plan/step.js';
 
 // The test vector of RFC 4648.
 const ID = 'mzxw6ytboi';
@@ -59,65 +59,77 @@ function belongings(subject: Disk, volumes: Volume[] | undefined) {
 }
 
 const lives = fc.record({
-  origin: fc.constantFrom('driver', "another cluster's driver", 'hand'),
+  origin: fc.constantFrom('driver', 'driver', "another cluster's driver", 'hand'),
   older: fc.boolean(),
   labelsArrived: fc.boolean(),
   attached: fc.boolean(),
   policy: fc.constantFrom('delete', 'retain', 'static', 'volume deleted'),
-  earlierMark: fc.constantFrom(
+  earlierMark: fc.constantFrom<Disk['labels']>(
     {},
     {},
     { 'gketest-keep': 'mine' },
     { 'gketest-keep': 'unverified' },
     { 'gketest-disposable': 'true' },
   ),
-  apiAnswers: fc.boolean(),
+  api: fc.constantFrom('answers', 'answers', 'away', 'being deleted'),
   markingFails: fc.boolean(),
-  command: fc.constantFrom('destroy', 'destroy --no-wait', 'destroy --keep-disks', 'gc --disks --unverified'),
+  listedAfter: fc.constantFrom(true, true, false),
+  // A cancelled run deletes as --no-wait does, and gc as destroy does.
+  command: fc.constantFrom(
+    'destroy',
+    'destroy --no-wait',
+    'destroy --keep-disks',
+    'destroy --keep-disks --no-wait',
+    'gc --disks --unverified',
+  ),
 });
 
 type Life = typeof lives extends fc.Arbitrary<infer T> ? T : never;
 
 /** Plays one command on one disk: the marks, the delete and the sweep. */
 function play(life: Life) {
-  const { origin, policy, command } = life;
+  const { origin, policy, command, api } = life;
   const madeFor = {
     driver: { 'cluster-id-gke-io': ID },
     hand: {},
     "another cluster's driver": { 'cluster-id-gke-io': 'other' },
   };
-  const subject = disk({
+  let subject = disk({
     description: origin === 'hand' ? '' : BY_DRIVER,
-    labels: { ...madeFor[origin], ...(life.labelsArrived && COPIED), ...life.earlierMark } as Disk['labels'],
+    labels: { ...madeFor[origin], ...(life.labelsArrived && COPIED), ...life.earlierMark },
     users: life.attached ? [`instances/${NODE}`] : [],
     ...(life.older && { creationTimestamp: BEFORE }),
   });
+  const mark = (steps: Step[]): void => {
+    const commands = life.markingFails ? '' : steps.flatMap((step) => step.command).join(' ');
+    const written = commands.match(/(?<=[=,])gketest-[\w=-]+/g)?.map((pair) => pair.split('='));
+    subject = { ...subject, labels: { ...subject.labels, ...Object.fromEntries(written ?? []) } };
+  };
   const volumes = policy === 'volume deleted' ? [] : [volume(policy)];
-  const seen = belongings(subject, life.apiAnswers ? volumes : undefined);
+  const seen = {
+    ...belongings(subject, api === 'answers' ? volumes : undefined),
+    cluster: { ...cluster, status: api === 'being deleted' ? 'STOPPING' : 'RUNNING' },
+  };
   const doom = {
     wait: !command.includes('no-wait'),
     keepDisks: command.includes('keep'),
     unverified: command.includes('unverified'),
   };
-  const { marks, following } = planDeletion(context, seen, doom);
-  if (life.markingFails && marks.some(({ optional }) => !optional)) return undefined;
-  const written = life.markingFails
-    ? []
-    : [...marks, ...following].flatMap(
-        ({ command = [] }) => command.join(' ').match(/(?<=[=,])gketest-[\w=-]+/g) ?? [],
-      );
-  const after = {
-    ...subject,
-    users: [],
-    labels: { ...subject.labels, ...Object.fromEntries(written.map((pair) => pair.split('='))) },
-  };
-  const swept = planDisks(
+  const plan = planDeletion(context, seen, doom);
+  if (life.markingFails && plan.marks.some(({ optional }) => !optional)) return undefined;
+  mark([...plan.marks, ...plan.following]);
+  subject = { ...subject, users: [] };
+  const disks = life.listedAfter ? { items: [subject] } : { items: [], gap: { message: '', refused: false } };
+  const { steps, spared, missed } = planSweep(
     context,
-    judgeDisks({ ...seen, disks: { items: [doom.wait ? after : subject] } }, doom.keepDisks),
+    plan,
+    doom.wait ? { ...seen, disks } : undefined,
     doom,
   );
-  const laterGc = (unverified: boolean) => planDisks(context, judgeOrphans([after], []), { unverified });
-  return { doom, after, deleted: swept.steps.length > 0, named: swept.spared, laterGc };
+  mark(steps);
+  const laterGc = (unverified: boolean) => planDisks(context, judgeOrphans([subject], []), { unverified });
+  const deleted = steps.some(({ id }) => id.startsWith('delete/'));
+  return { doom, labels: subject.labels, deleted, named: spared, missed, laterGc };
 }
 
 test('only proof deletes a disk, now or later, and nothing disposable or unverified goes unmentioned', () => {
@@ -125,9 +137,9 @@ test('only proof deletes a disk, now or later, and nothing disposable or unverif
     const outcome = play(life);
     // Only a mark that would expose data may keep the cluster.
     if (!outcome) return void expect(life.earlierMark).toHaveProperty('gketest-disposable');
-    const { doom, after, deleted, named, laterGc } = outcome;
-    const keep = (life.earlierMark as Disk['labels'])['gketest-keep'];
-    const read = life.apiAnswers ? life.policy : 'unread';
+    const { doom, labels, deleted, named, missed, laterGc } = outcome;
+    const { 'gketest-keep': keep, 'gketest-disposable': marked } = life.earlierMark;
+    const read = life.api === 'answers' ? life.policy : 'unread';
     const kept =
       life.origin !== 'driver' ||
       life.older ||
@@ -135,23 +147,25 @@ test('only proof deletes a disk, now or later, and nothing disposable or unverif
       doom.keepDisks ||
       read === 'retain' ||
       read === 'static';
-    const disposable = !kept && read === 'delete' && !keep;
+    const disposable = !kept && !keep && (read === 'delete' || (life.api === 'being deleted' && !!marked));
+    const shouldGo = doom.wait && (disposable || (!kept && doom.unverified));
 
-    expect(deleted).toBe(doom.wait && (disposable || (!kept && doom.unverified)));
-    if (!kept && !deleted)
-      expect(named).toMatchObject([disposable ? { name: 'pvc-1' } : { unverified: true }]);
-    if (keep === 'mine') expect(after.labels['gketest-keep']).toBe('mine');
+    expect(deleted).toBe(shouldGo && life.listedAfter);
+    expect(missed).toHaveLength(shouldGo && !deleted ? 1 : 0);
+    if (!kept && !deleted) expect(named.map(({ unverified }) => !unverified)).toEqual([disposable]);
+    if (kept && life.attached) expect(named).toHaveLength(1);
+    if (keep) expect([keep, ...(keep === 'mine' ? [] : ['true'])]).toContain(labels['gketest-keep']);
     if (deleted) return;
     if (!disposable) expect(laterGc(false).steps).toEqual([]);
-    if (life.markingFails) return;
+    // Of a cluster that is being deleted, unverified disks are marked from the second listing.
+    if (life.markingFails || (life.api === 'being deleted' && !life.listedAfter && !kept)) return;
     if (disposable) expect(laterGc(false).steps).toHaveLength(1);
     // The last release takes whatever has a run's label and no gketest-keep.
-    else if ('gketest-run' in after.labels || life.attached)
-      expect(after.labels).toHaveProperty('gketest-keep');
+    else if ('gketest-run' in labels || life.attached) expect(labels).toHaveProperty('gketest-keep');
     expect(laterGc(true).steps).toHaveLength(kept ? 0 : 1);
     if (!kept && !disposable) expect(laterGc(false).spared).toMatchObject([{ unverified: true }]);
   });
-  fc.assert(property, { seed: 5, numRuns: 4000 });
+  fc.assert(property, { seed: 5, numRuns: 6000 });
 });
 
 describe("a cluster's disks", () => {
@@ -163,6 +177,18 @@ describe("a cluster's disks", () => {
     ['one that two volumes refer to', {}, [volume('delete'), volume('static')], 'kept'],
     ['unlabelled, but attached to a node', { users: [`instances/${NODE}`] }, undefined, 'unverified'],
     ["attached to somebody's machine", { users: ['instances/vm'] }, [volume('delete')], 'kept'],
+    [
+      "attached to another cluster's node",
+      { users: ['instances/gke-d-p-1a2b3c4d-x1y2'] },
+      [volume('delete')],
+      'kept',
+    ],
+    [
+      'attached to a node of a new pool',
+      { users: ['instances/gke-c-q-99999999-x1y2'] },
+      [volume('delete')],
+      'disposable',
+    ],
     ['labelled with its name alone', { labels: NAMED }, [], 'kept'],
     ["the same call's next cluster's, after a stockout", { labels: twin }, [], undefined],
     ["that cluster's, young and marked", { labels: { ...RUN, 'gketest-cluster': 'other' } }, [], undefined],
@@ -184,6 +210,13 @@ describe("a cluster's disks", () => {
       (status) => judgeDisks({ ...seen, cluster: { ...cluster, status } })[0]?.is,
     );
     expect(verdicts).toEqual(['unverified', 'disposable']);
+  });
+
+  test('one that was to be kept is, though it could not be marked and has been detached since', () => {
+    const plan = planDeletion(context, belongings(disk({ users: ['instances/vm'] }), [volume('delete')]), {});
+    const { steps, spared } = planSweep(context, plan, belongings(disk(), [volume('delete')]), {});
+    expect(steps.map(({ command }) => command?.[3])).toEqual(['add-labels']);
+    expect(spared).toMatchObject([{ reason: 'attached to vm' }]);
   });
 
   test('a Retain disk that the listing missed is marked all the same', () => {
