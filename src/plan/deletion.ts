@@ -14,6 +14,8 @@ import { inTurn, type PlanContext, type Step, type StepOf } from './step.js';
 export interface Doom extends DestroySettings, Disposal {
   /** The clusters that the same call deletes, whose firewall rules need no mending. */
   beside?: Cluster[] | undefined;
+  /** Another process may have to finish this delete, and can no longer read the volumes then. */
+  markFirst?: boolean;
 }
 
 export interface DeletionPlan {
@@ -36,17 +38,15 @@ export function planDeletion(context: PlanContext, seen: Belongings, doom: Doom)
     );
   // Whoever sent an earlier delete may know more, and still be marking. What they leave unmarked, the sweep marks.
   const unverified = wait && seen.cluster.status === 'STOPPING' ? [] : marking('unverified');
-  // Where gketest stays, a disposable mark only provides for a crash, and so can wait until the delete is accepted.
-  const disposable = marking('disposable');
-  const following = [
-    ...(wait ? disposable.map((step) => ({ ...step, unmarked: '' })) : []),
-    ...ruleSteps(context, seen, doom),
-  ];
+  // Where gketest stays, a disposable mark only provides for a crash: it needs no warning, and can go beside the delete.
+  const disposable = marking('disposable').map((step) => (wait ? { ...step, unmarked: '' } : step));
+  const [first, later] = wait && !doom.markFirst ? [[], disposable] : [disposable, []];
+  const following = [...later, ...ruleSteps(context, seen, doom)];
   return {
     seen,
     verdicts,
     release: releaseSteps(context, seen.inventory?.balancers ?? []),
-    marks: [...marking('kept'), ...unverified, ...(wait ? [] : disposable)],
+    marks: [...marking('kept'), ...unverified, ...first],
     following: following.map((step) => ({ ...step, afterAccepted: ['delete'] })),
   };
 }

@@ -79,7 +79,8 @@ export async function deleteCluster(
 
 /** Deletes the cluster if its `gketest-run` is `run`. No two members of a group or of a stock share one. */
 export function destroyOwn(session: Session, { name, location }: Place, run: string): Promise<DestroyResult> {
-  return deleteCluster(session, { name, location }, { mayDelete: (cluster) => runOf(cluster) === run });
+  const mayDelete = (cluster: Cluster): boolean => runOf(cluster) === run;
+  return deleteCluster(session, { name, location }, { mayDelete, markFirst: true });
 }
 
 export async function forget(session: Session, place: Place): Promise<void> {

@@ -219,6 +219,19 @@ describe("a cluster's disks", () => {
     expect(spared).toMatchObject([{ reason: 'attached to vm' }]);
   });
 
+  test("a run's disposable disks are marked before its delete, and destroy's beside it", () => {
+    const counts = [true, false].map((markFirst) => {
+      const { marks, following } = planDeletion(context, belongings(disk(), [volume('delete')]), {
+        markFirst,
+      });
+      return [marks.length, following.length];
+    });
+    expect(counts).toEqual([
+      [1, 0],
+      [0, 1],
+    ]);
+  });
+
   test('a Retain disk that the listing missed is marked all the same', () => {
     const seen = belongings(disk(), [volume('retain'), volume('delete', 'pvc-2')]);
     const { marks } = planDeletion(
