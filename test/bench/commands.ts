@@ -89,16 +89,16 @@ export async function commands() {
     Math.round(base * 1000),
     (seconds / base).toFixed(2),
   ];
-  const token = (name, seconds) => row(name, seconds, 'a fixed token', tokens.fixed);
+  const token = (name, seconds) => row(name, seconds, 'kubectl with a fixed token', tokens.fixed);
   printTable('Single commands: median milliseconds', [
-    ['', 'ms', 'Beside', 'ms', 'Ratio'],
-    token('kubectl, cached tokens', tokens.cached),
+    ['Command', 'ms', 'Compared with', 'ms', 'Ratio'],
+    token("kubectl with gketest's token cache", tokens.cached),
     token('the same, switching between two clusters', tokens.cachedSwitching),
-    token("kubectl, Google's plugin, warm", tokens.plugin),
+    token("kubectl with Google's auth plugin", tokens.plugin),
     token('the same, switching between two clusters', pluginSwitching),
     row('`gketest --help`', quick.help, '`node -e 0`', quick.node),
-    row('what `gketest kubectl` adds', quick.wrapped - quick.kubectl, '`node -e 0`', quick.node),
+    row('what `gketest kubectl` adds to kubectl', quick.wrapped - quick.kubectl, '`node -e 0`', quick.node),
     row('`status`', slow.status, '`clusters describe`', slow.describe),
-    row('`deploy`, already right', slow.deploy, '`clusters describe`', slow.describe),
+    row('`deploy` with nothing to change', slow.deploy, '`clusters describe`', slow.describe),
   ]);
 }

@@ -2,16 +2,8 @@ import { packageFile } from '../../src/package-files.js';
 import { startSandbox } from '../support/sandbox.js';
 import { printTable, profile, readsPerMinute, secondsOf, sum, waitingLoad } from './measure.js';
 import { openTofu, script } from './peers.js';
+import { FULL, TENTH } from './times.js';
 
-/** About a tenth of what users report. */
-export const SECONDS = {
-  createCluster: 30,
-  createPool: 12,
-  resize: 12,
-  upgradeControlPlane: 36,
-  upgradeNode: 6,
-  deleteCluster: 18,
-};
 const PHASES = ['deploy', 'resize', 'upgrade', 'destroy'];
 
 /** The critical path with pools side by side. The largest pool has four nodes. */
@@ -85,13 +77,23 @@ async function measure(name, prepare, settings) {
 
 async function table(title, runs) {
   const rows = [
-    ['', ...PHASES, 'Total', 'Floor', 'Over', 'Ratio', 'CPU, waiting', 'CPU, all', 'Reads a minute'],
+    [
+      '',
+      ...PHASES,
+      'Total',
+      'Floor',
+      'Over the floor',
+      'Ratio',
+      'CPU while waiting',
+      'CPU overall',
+      'Reads a minute',
+    ],
   ];
   for (const run of runs) rows.push(await measure(...run));
   printTable(`${title}: seconds (and ratio to the floor)`, rows);
 }
 
-const usual = { operationSeconds: SECONDS };
+const usual = { operationSeconds: TENTH };
 
 export const alone = () => table('The life cycle', [['gketest', gketest, usual]]);
 
@@ -108,9 +110,4 @@ export const varied = () =>
     ['seed 2, nodes Ready 1 s late', gketest, { ...usual, variation: 0.3, seed: 2, nodeReadySeconds: 1 }],
   ]);
 
-export function full() {
-  const operationSeconds = Object.fromEntries(
-    Object.entries(SECONDS).map(([kind, seconds]) => [kind, seconds * 10]),
-  );
-  return table('Full operation times', [['gketest', gketest, { operationSeconds }]]);
-}
+export const full = () => table('Full operation times', [['gketest', gketest, { operationSeconds: FULL }]]);

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { TRIAL } from './times.js';
 
 const TICKS_PER_SECOND = 100;
 const PAGE_MB = 4096 / 2 ** 20;
@@ -16,18 +17,18 @@ export async function secondsOf(work) {
   return (performance.now() - started) / 1000;
 }
 
+export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+
 /** The median time of each candidate. They take turns, so that the machine's moods hit all alike. */
 export async function medians(rounds, candidates) {
   const entries = Object.entries(candidates).map(([name, start]) => ({ name, start, times: [] }));
-  for (let round = -1; round < rounds; round++) {
+  for (let round = -1; round < (TRIAL ? 1 : rounds); round++) {
     for (const { start, times } of entries) {
       const seconds = await secondsOf(() => succeeded(start(round + 1)));
       if (round >= 0) times.push(seconds);
     }
   }
-  return Object.fromEntries(
-    entries.map(({ name, times }) => [name, times.sort((a, b) => a - b)[rounds >> 1]]),
-  );
+  return Object.fromEntries(entries.map(({ name, times }) => [name, median(times)]));
 }
 
 function statOf(pid) {

@@ -3,21 +3,16 @@ import { createKubernetesHost } from '../../src/sandbox/kubernetes/host.js';
 import { ensureTools, SANDBOX_TOOLS } from '../../src/sandbox/tools/ensure.js';
 import { startSandbox } from '../support/sandbox.js';
 import { medians, printTable, secondsOf, succeeded } from './measure.js';
+import { TRIAL } from './times.js';
 
 export async function sandboxStart() {
   await using sandbox = await startSandbox();
   const { paths } = await ensureTools(SANDBOX_TOOLS, { env: sandbox.env, emit: () => {} });
   const { gcloud } = await medians(3, { gcloud: () => sandbox.gcloud(['container', 'clusters', 'list']) });
   const rows = [
-    [
-      'Run',
-      'From nothing to kubectl',
-      'A bare control plane',
-      'One gcloud call',
-      '3 × the first + the second',
-    ],
+    ['Run', 'Until kubectl lists the nodes', 'A bare control plane', 'One gcloud call', 'Target'],
   ];
-  for (const run of [1, 2, 3]) {
+  for (const run of TRIAL ? [1] : [1, 2, 3]) {
     const host = createKubernetesHost({
       folder: join(sandbox.folder, `bare-${run}`),
       programs: paths,

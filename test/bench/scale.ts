@@ -1,9 +1,9 @@
 import { startSandbox } from '../support/sandbox.js';
-import { SECONDS } from './life-cycle.js';
 import { printTable, profile, readsPerMinute, waitingLoad } from './measure.js';
+import { TENTH } from './times.js';
 
 async function deployOf(poolCount, nodeCount) {
-  await using sandbox = await startSandbox({ operationSeconds: SECONDS });
+  await using sandbox = await startSandbox({ operationSeconds: TENTH });
   const sizeOf = (index) => Math.floor((nodeCount + index) / poolCount);
   const names = Array.from({ length: poolCount }, (_, index) =>
     index === 0 ? 'default-pool' : `pool-${index}`,
@@ -30,12 +30,12 @@ export async function scale() {
     [
       '',
       'Seconds',
-      "gketest's seconds",
-      'CPU s, own',
-      'CPU s, with tools',
+      "Of those, gketest's",
+      'CPU seconds, own',
+      'CPU seconds, with tools',
       'MB, own',
       'MB, with tools',
-      'CPU, waiting',
+      'CPU while waiting',
       'Reads a minute',
     ],
     await deployOf(3, 50),
