@@ -1,4 +1,5 @@
 # Copy to .github/workflows/, beside github-tests.yml and github-gc.yml. Expects `stock` in gketest.yaml.
+# OWNER/gketest is the repository that holds gketest.
 name: Keep the stock
 
 on:
@@ -21,24 +22,22 @@ jobs:
     timeout-minutes: 45
     env:
       GKETEST_PROJECT: ${{ vars.GCP_PROJECT }}
+      # A job takes only a cluster in one of its own locations.
+      GKETEST_LOCATION: us-east1-b,us-central1-a
       TZ: Europe/Berlin
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - run: npm ci
-      - uses: google-github-actions/auth@v2
+      - uses: actions/checkout@v5
+      - uses: google-github-actions/auth@v3
         with:
           workload_identity_provider: ${{ vars.GCP_WORKLOAD_IDENTITY_PROVIDER }}
           service_account: ${{ vars.GCP_SERVICE_ACCOUNT }}
-      - uses: google-github-actions/setup-gcloud@v2
+      - uses: google-github-actions/setup-gcloud@v3
         with:
           install_components: kubectl
 
       - name: Fill it from 7 to 19 on weekdays, and otherwise empty it
         run: |
           if [ "$(date +%u)" -gt 5 ] || [ "$(date +%H)" -lt 7 ] || [ "$(date +%H)" -ge 19 ]; then
-            exec node_modules/.bin/gketest stock drain
+            exec npx --yes github:OWNER/gketest stock drain
           fi
-          exec node_modules/.bin/gketest stock fill --timeout 40m
+          exec npx --yes github:OWNER/gketest stock fill --timeout 40m

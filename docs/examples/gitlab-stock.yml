@@ -5,10 +5,10 @@
 refill:
   stage: .post
   rules:
-    - if: $CI_PIPELINE_SOURCE != "schedule" && $GKETEST_REFILL == null
+    - if: $CI_PIPELINE_SOURCE != "schedule" && $CI_PIPELINE_SOURCE != "pipeline"
       when: always
   variables:
-    GKETEST_REFILL: 'true'
+    REFILL_STOCK: 'true'
   trigger:
     project: $CI_PROJECT_PATH
     branch: $CI_DEFAULT_BRANCH
@@ -18,12 +18,12 @@ refill:
 # That pipeline must not run the tests again.
 e2e:
   rules:
-    - if: $CI_PIPELINE_SOURCE != "schedule" && $GKETEST_REFILL == null
+    - if: $CI_PIPELINE_SOURCE != "schedule" && $REFILL_STOCK == null
 
 stock:
   extends: .gketest
   rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($GKETEST_REFILL || $CI_PIPELINE_SOURCE == "schedule")
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && ($REFILL_STOCK || $CI_PIPELINE_SOURCE == "schedule")
   resource_group: gketest-stock
   timeout: 45m
   variables:
@@ -32,7 +32,7 @@ stock:
     # Fill it from 7 to 19 on weekdays, and otherwise empty it.
     - |
       if [ "$(date +%u)" -gt 5 ] || [ "$(date +%H)" -lt 7 ] || [ "$(date +%H)" -ge 19 ]; then
-        node_modules/.bin/gketest stock drain
+        gketest stock drain
       else
-        node_modules/.bin/gketest stock fill --timeout 40m
+        gketest stock fill --timeout 40m
       fi

@@ -8,7 +8,7 @@ import { describeSpared, warnOfSpared } from '../model/leaks.js';
 import type { Target } from '../model/names.js';
 import type { DestroyResult, Leftovers } from '../model/reports.js';
 import type { DestroySettings } from '../model/requests.js';
-import { assertMayChange, type Session } from '../model/session.js';
+import { assertOurs, type Session } from '../model/session.js';
 import { find, notFound } from '../observe/find.js';
 import { ahead } from '../process/wait.js';
 import { type Deletion, deleteCluster, forget } from '../rounds/deletion.js';
@@ -32,7 +32,7 @@ export async function destroy(
     if (!runId) for (const place of await knownHere(session, target)) await forget(session, place);
     return { name, status: 'absent' };
   }
-  for (const cluster of clusters) assertMayChange(session, cluster);
+  for (const cluster of clusters) assertOurs(session, cluster);
 
   const results = await deleteAll(session, clusters, { wait, keepDisks, disks });
   const status = wait === false ? 'deleting' : 'deleted';
@@ -75,7 +75,7 @@ export function destroyThis(
   cluster: Cluster,
   { wait, keepDisks }: DestroySettings,
 ): Promise<DestroyResult> {
-  assertMayChange(session, cluster);
+  assertOurs(session, cluster);
   return deleteCluster(session, cluster, { wait, keepDisks, mayDelete: () => true });
 }
 

@@ -13,7 +13,7 @@ import type { Turn } from './runner.js';
 
 const CLAIM_MS = 60_000;
 /** A claim that has left is seen through for this long after an abort, or nobody would know who won. */
-const GRACE_MS = 1000;
+const GRACE_MS = 3000;
 const LABELS_MS = 120_000;
 /** How many listings a rival for the name has in which to give way. */
 const RIVAL_LOOKS = 8;
@@ -37,8 +37,9 @@ export async function moveClaim({ session, report }: Turn, step: StepOf<'claim'>
       await kube.kubectl(command.slice(1), { signal, input, retry: true });
     } catch (error) {
       signal.throwIfAborted();
-      const holder = (await readClaim(kube, signal))?.holder;
-      if (holder !== to) throw holder === from ? error : new ClaimLost(place.name, holder);
+      const { holder, ticket } = (await readClaim(kube, signal)) ?? {};
+      if (holder === to.holder && ticket === to.ticket) return;
+      throw holder === from ? error : new ClaimLost(place.name, holder);
     }
   };
   const lingering = new AbortController();

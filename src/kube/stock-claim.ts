@@ -11,6 +11,8 @@ export interface StockClaim {
   holder: string;
   /** The size of each pool that is not autoscaled, as `default-pool=1,db=3`. */
   nodes?: string | undefined;
+  /** Tells apart calls that have been given one job id. */
+  ticket?: string | undefined;
   /** When a job won it. */
   since?: string | undefined;
   /** The name that the job gave. */

@@ -9,6 +9,7 @@ import type { ClusterRef, Site } from '../kube/site.js';
 import type { PlanContext, Step } from '../plan/step.js';
 import { shellLine } from '../process/quote.js';
 import { isCollected, isGketests } from './labels.js';
+import { assertNotInStock } from './stock.js';
 
 /** What one call works with. */
 export interface Session {
@@ -62,6 +63,11 @@ export function deadlineMs({ timeoutMs = 0 }: Session, minutes: number): number 
 }
 
 export function assertMayChange(session: Session, cluster: Cluster): void {
+  assertOurs(session, cluster);
+  assertNotInStock(cluster);
+}
+
+export function assertOurs(session: Session, cluster: Cluster): void {
   if (session.force || isGketests(cluster)) return;
   throw new GketestError(
     'refused',

@@ -9,12 +9,15 @@ import { isSameCluster } from '../model/labels.js';
 import { type Match, matchName, type Target } from '../model/names.js';
 import type { Grouped } from '../model/reports.js';
 import type { Session } from '../model/session.js';
+import { halfTakenBy } from './stock.js';
 
 /** What a name means. Several lookups can share one listing of `candidates`. */
 export async function find(session: Session, target: Target): Promise<Match> {
-  const { pinned } = target;
+  const { pinned, runId } = target;
   if (!pinned) {
-    const match = matchName(await candidates(session, target), target);
+    const listing = await candidates(session, target);
+    const match = matchName(listing, target);
+    if (runId && match.clusters.length === 0) match.clusters = await halfTakenBy(session, listing, runId);
     session.subjects.push(...match.clusters);
     return match;
   }

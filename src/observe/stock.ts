@@ -17,6 +17,7 @@ import {
   needsInspection,
   type Standing,
   standingOf,
+  stockOf,
   takerOf,
 } from '../model/stock.js';
 import { withDeadline } from '../process/wait.js';
@@ -49,6 +50,12 @@ export async function inspect(session: Session, cluster: Cluster, access?: Acces
     if (error instanceof KubeError && error.kind === 'login') throw error;
     return { cluster, silence: error instanceof KubeError ? error.reason : toGketestError(error).message };
   }
+}
+
+/** The clusters that a job has claimed, but was stopped before it could label. */
+export async function halfTakenBy(session: Session, listing: Cluster[], job: string): Promise<Cluster[]> {
+  const standings = await survey(session, listing.filter(stockOf));
+  return standings.filter(({ claim }) => takerOf(claim) === job).map(({ cluster }) => cluster);
 }
 
 /** Where each of these stands, oldest first. */

@@ -1,10 +1,12 @@
 // A plan is plain data, made by pure functions of what is wanted and what was observed. Running a
 // command again is therefore also how it resumes.
+
 import type { Installation } from '../addons/install/install.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Scope } from '../gcloud/gcloud.js';
 import type { Machine } from '../gcloud/instance-groups.js';
 import type { Cluster } from '../gcloud/replies.js';
+import type { StockClaim } from '../kube/stock-claim.js';
 import type { Balancer } from '../model/belongings.js';
 import type { Access } from '../model/connect.js';
 import type { Change, Leftover, PlannedStep } from '../model/reports.js';
@@ -97,7 +99,7 @@ interface Kinds {
   stable: object;
   pods: object;
   /** Moves the claim of a stock's cluster from one holder, or from none, to another. Only one caller succeeds. */
-  claim: { command: string[]; input: string | undefined; from: string | undefined; to: string };
+  claim: { command: string[]; input: string | undefined; from: string | undefined; to: StockClaim };
   /** Waits until GKE lists the cluster as this job's, and no other within `bounds` under its alias. */
   handover: { job: string; alias: string | undefined; bounds: string[] };
   /** Merges the cluster into the user's kubeconfig. */

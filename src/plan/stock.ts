@@ -66,7 +66,7 @@ export function claimSteps(
   const place = { name, location };
   const { args, input } = claimWrite(from, to);
   const command = ['kubectl', ...args];
-  const write: Step = { kind: 'claim', id: 'claim', description, place, command, input, from, to: to.holder };
+  const write: Step = { kind: 'claim', id: 'claim', description, place, command, input, from, to };
   if (from !== undefined) return [write];
   const namespace: Step = {
     kind: 'kubectl',

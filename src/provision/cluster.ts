@@ -7,7 +7,6 @@ import { readServerConfig } from '../gcloud/clusters.js';
 import type { Cluster, ServerConfig } from '../gcloud/replies.js';
 import type { Findings } from '../model/findings.js';
 import { assertMayChange, type Session } from '../model/session.js';
-import { assertNotInStock } from '../model/stock.js';
 import { onceIdle } from '../observe/idle.js';
 import { sized } from '../observe/sizes.js';
 import { needsVersions } from '../plan/cluster/versions.js';
@@ -58,7 +57,6 @@ export async function prepare(
   if (found && (found.name === order.name || found.status !== 'STOPPING')) {
     if (order.exclusive) throw new NameTaken(found, order.name);
     assertMayChange(session, found);
-    assertNotInStock(found);
     await custody.hold(found);
     const cluster = await onceIdle(session, found);
     if (cluster) return prepareUpdate(session, order, await sized(session, cluster));

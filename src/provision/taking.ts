@@ -1,4 +1,5 @@
 // One try at one cluster of a stock.
+import { randomUUID } from 'node:crypto';
 import type { Custody } from '../custody/custody.js';
 import { messageOf } from '../errors.js';
 import { execute } from '../execute/execute.js';
@@ -80,7 +81,7 @@ export async function tryToTake(
     const won = {
       ...taking,
       job: run,
-      claim: { ...claim, holder: holderOf('taking', run), since, alias, resumable },
+      claim: { ...claim, holder: holderOf('taking', run), ticket: randomUUID(), since, alias, resumable },
     };
     const binding = ahead(readBinding(session, cluster));
     try {

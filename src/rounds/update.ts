@@ -6,8 +6,8 @@ import { connect, serverOf } from '../model/connect.js';
 import { findingsOf, isAutopilot, troubleOf } from '../model/findings.js';
 import { accessOf } from '../model/labels.js';
 import {
-  assertMayChange,
   assertNotCollected,
+  assertOurs,
   assertStays,
   commandFor,
   planContext,
@@ -91,7 +91,7 @@ export async function prepareUpdate(
 }
 
 export function assertUsable(session: Session, cluster: Cluster): void {
-  assertMayChange(session, cluster);
+  assertOurs(session, cluster);
   assertStays(cluster);
   assertNotCollected(session, cluster);
   if (cluster.status !== 'ERROR') return;

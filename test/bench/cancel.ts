@@ -16,13 +16,14 @@ const STUCK = {
 };
 
 const received = (kind) => async (sandbox) => (await sandbox.requests()).some((each) => each.kind === kind);
+const late = (request) => ({ kind: 'slow-reply', request, seconds: 600 });
 const slow = (request) => ({ kind: 'slow-operation', request, seconds: 600 });
 
 /** `fault` and `config` hold the run in a phase, and the signal is sent once it has `reached` it. */
 const PHASES = {
-  'Before the create': { reached: received('serverConfig') },
+  'Before the create': { fault: late('serverConfig'), reached: received('serverConfig') },
   'The create request is on its way': {
-    fault: { kind: 'slow-reply', request: 'createCluster', seconds: 600 },
+    fault: late('createCluster'),
     reached: received('createCluster'),
   },
   'GKE creates the cluster': { fault: slow('createCluster'), reached: received('listOperations') },

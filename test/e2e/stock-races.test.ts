@@ -1,5 +1,8 @@
 // Traps in kubectl and gcloud hold each call at the step that matters, so no outcome depends on timing.
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { GkeCluster } from '../../src/index.js';
+import { newJob } from '../action/runner.js';
 import { untilGone } from '../cli/run/support.js';
 import { claimIn, deleteAll, kube, living, machine, seedStock } from '../stock/rig.js';
 import { eventually } from '../support/eventually.js';
@@ -64,6 +67,48 @@ test('two deploys of one name take one cluster', async () => {
   );
   expect(rivals[0].name).toBe(rivals[1].name);
   expect(await living(sandbox)).toEqual([first.name, rivals[0].name].sort());
+});
+
+test('two calls with one runId do not share a cluster', async () => {
+  await seedStock(sandbox, 'pair', ['pair-a']);
+  await sandbox.fault({ kind: 'unknown-error', request: 'createCluster', message: 'It came to a create.' });
+  const config = { location: 'us-east1-b', holdVersions: false, stock: { name: 'pair' } };
+  const machines = [0, 1].map(() => machine(sandbox, atClaim('before')));
+  const calls = machines.map(({ env }) => GkeCluster.deploy(config, { env, runId: 'job-1' }));
+  const outcomes = Promise.all(calls.map((call) => call.then(({ name }) => name, String)));
+  await Promise.all(machines.map((each) => each.reached()));
+  for (const each of machines) each.release();
+  expect((await outcomes).sort()).toEqual([expect.stringContaining('It came to a create.'), 'pair-a']);
+  expect(await living(sandbox)).toEqual(['pair-a']);
+});
+
+test("the Action's post step destroys its cluster from a stock, also one that it had only claimed", async () => {
+  const [, file] = await seedStock(sandbox, 'flow', ['flow-a', 'flow-b']);
+  const inputs = { config: join(sandbox.folder, file) };
+  const doomed = machine(sandbox, atClaim('after'));
+  const killed = newJob(sandbox.folder, doomed.env).uses(inputs);
+  await doomed.reached();
+  killed.child.kill('SIGKILL');
+  doomed.release();
+
+  const step = newJob(sandbox.folder, machine(sandbox).env).uses(inputs);
+  const { outputs, log } = await step.ended;
+  expect(outputs, log).toMatchObject({ fromStock: 'true' });
+  expect((await killed.post('cancelled')).summary).toMatch(/Cluster flow-. is deleted/);
+  expect(await living(sandbox)).toEqual([outputs.name]);
+  await step.post('success');
+  expect(await living(sandbox)).toEqual([]);
+});
+
+test('a run that is cancelled while its claim is on the way has the cluster deleted', async () => {
+  const config = await seedStock(sandbox, 'quit', ['quit-a']);
+  const job = machine(sandbox, atClaim('after'));
+  const running = job.gketest(['run', ...config, '--', 'true']);
+  await job.reached();
+  running.kill('SIGTERM');
+  job.release();
+  expect((await running).exitCode).toBe(143);
+  await untilGone(sandbox, 'quit-a');
 });
 
 test('a deploy that is killed at each step resumes on the same cluster, which no other job gets', async () => {

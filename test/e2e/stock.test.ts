@@ -82,7 +82,8 @@ test('run takes a cluster with its add-ons in three gcloud calls, and destroys i
 
 test("deploy NAME does what its dry run shows, and makes the cluster the job's", async () => {
   const job = machine(sandbox);
-  const args = ['deploy', 'pr-7', '--ttl', '30h', '--set', 'labels.branch=fix', '--set', 'labels.team=null'];
+  write('job.yaml', CONFIG.replace('branch: main, team: db', 'branch: fix'));
+  const args = ['deploy', 'pr-7', '-f', 'job.yaml', '--ttl', '30h'];
   const env = { ...(await sandbox.cloudEnvAs('ada@example.com')), GKETEST_HOME: job.env.GKETEST_HOME };
   const dry = await job.gketest([...args, '--dry-run', '--json'], env);
   const real = await job.gketest([...args, '--verbose', '--json'], env);
@@ -95,8 +96,9 @@ test("deploy NAME does what its dry run shows, and makes the cluster the job's",
     owner: 'ada',
   });
 
-  const gist = (line) => line.replace(/ --(kubeconfig|context|cache-dir)=\S+|'|(ing:|job=)\w+|\d+/g, '');
-  const changes = commandsIn(real.stderr).filter((line) => / (patch|update|replace) /.test(line));
+  const gist = (line) =>
+    line.replace(/ --(kubeconfig|context|cache-dir)=\S+|'|(ing:|job=|ticket":")[\w-]+|\d+/g, '');
+  const changes = commandsIn(real.stderr).filter((line) => / (patch configmap|update|replace) /.test(line));
   const shown = JSON.parse(dry.stdout).steps.map(({ command }) => command.join(' '));
   expect(shown).toHaveLength(4);
   expect(changes.map(gist).sort()).toEqual(shown.map(gist).sort());
@@ -135,8 +137,10 @@ test('--no-stock creates, and leaves a waiting cluster alone', async () => {
     /^Create cluster cold/,
   );
   const [waiting] = (await living(sandbox)).filter((name) => name !== taken.name);
-  const { error } = await job.json(['deploy', waiting, '--no-stock', '--nodes', '2'], 14);
-  expect(error.message).toContain('belongs to stock e2e');
+  for (const change of [['deploy', '--no-stock'], ['upgrade']]) {
+    const { error } = await job.json([...change, waiting], 14);
+    expect(error.message).toContain('belongs to stock e2e');
+  }
 });
 
 test('after a change to a file that the config names, jobs pass the stock by and fill retires it', async () => {
@@ -164,7 +168,7 @@ test('drain spares a job, says when it cannot see everything, and destroy NAME e
 });
 
 test('the library stocks Autopilot clusters, and finds a taken one by its runId', async () => {
-  const config = { autopilot: true, location: 'us-east1', holdVersions: false, stock: { name: 'auto' } };
+  const config = { autopilot: true, location: 'us-east1', stock: { name: 'auto' } };
   const options = { env: machine(sandbox).env };
   const { built, failed } = await fillStock(config, options);
   expect(failed).toEqual([]);

@@ -15,7 +15,7 @@ const WAITING = {
   'gketest-owner': 'ci',
   'gketest-run': '3f2a9c0d1e4b5a67',
   'gketest-stock': 'e2e',
-  'gketest-spec': 'SPEC',
+  'gketest-spec': '014a1be44299f69c06a6',
 };
 const TAKEN = {
   ...WAITING,
@@ -60,6 +60,7 @@ test.each([
     'taken',
     {
       holder: 'taking:0b1c2d3e4f5a6978',
+      ticket: '6f1c2b9e-3d4a-4c5b-8e7f-0a1b2c3d4e5f',
       since: '2027-01-05T00:46:00.000Z',
       alias: 'pr-7',
       resumable: 'true',
