@@ -11,7 +11,8 @@ export function memberConfigs({ clusters = {}, ...shared }: Config, group: strin
     const whole: Settings = { ...shared, ...own, name: `${group}-${member}` };
     for (const key of DROPPABLE) {
       const kept = Object.entries(whole[key] ?? {}).filter(([, entry]) => entry !== false);
-      whole[key] = kept.length > 0 ? Object.fromEntries(kept) : undefined;
+      const staysEmpty = key === 'firewall' && whole[key] !== undefined;
+      whole[key] = kept.length > 0 || staysEmpty ? Object.fromEntries(kept) : undefined;
     }
     return [member, madeValid<Config>(JSON.parse(JSON.stringify(whole)))];
   });

@@ -151,7 +151,8 @@ async function complete({ preset: _, clusters: __, ...draft }: Draft, files: Nam
   const metadata = draft.metadata && (await files.metadata(draft.metadata, ['metadata']));
   const containerd = unlessEmpty(draft.containerd);
   const rest = {
-    firewall: kept(draft.firewall),
+    // An empty one deletes the rules that a cluster has.
+    firewall: draft.firewall && (kept(draft.firewall) ?? {}),
     stock: draft.stock || undefined,
     gkeAddons: unlessEmpty(draft.gkeAddons),
   };

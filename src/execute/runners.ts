@@ -12,6 +12,7 @@ import type { Step, StepOf } from '../plan/step.js';
 import { ahead } from '../process/wait.js';
 import { bindAdmin } from './binding.js';
 import { changeCompute } from './compute.js';
+import { applyRule, learnParties } from './firewall.js';
 import { changeGke } from './gke.js';
 import { addMachine, deleteMachine } from './machines.js';
 import { waitForNodes } from './nodes.js';
@@ -26,6 +27,8 @@ type Runner<S> = (turn: Turn, step: S) => Promise<unknown>;
 const RUNNERS: { [K in Step['kind']]: Runner<StepOf<K>> } = {
   gke: changeGke,
   compute: changeCompute,
+  parties: learnParties,
+  rule: applyRule,
   release: waitForRelease,
   binding: bindAdmin,
   token: writeToken,

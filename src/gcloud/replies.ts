@@ -46,6 +46,8 @@ export const clusterReply = object({
   releaseChannel: object({ channel: text }).optional(),
   network: text,
   subnetwork: text,
+  /** Its `network` is a whole path, which names the project. */
+  networkConfig: object({ network: text }).optional(),
   clusterIpv4Cidr: text,
   servicesIpv4Cidr: text,
   ipAllocationPolicy: object({
@@ -66,6 +68,7 @@ export const clusterReply = object({
     ipEndpointsConfig: object({ enabled: flag, privateEndpoint: text }).optional(),
   }).optional(),
   nodePoolDefaults: object({ nodeConfigDefaults: object({ gcfsConfig: toggle }).optional() }).optional(),
+  autoscaling: object({ enableNodeAutoprovisioning: flag }).optional(),
   nodePoolAutoConfig: object({
     networkTags: object({ tags: z.array(z.string()).optional() }).optional(),
   }).optional(),

@@ -2,6 +2,7 @@ import { GcloudError } from '../gcloud/gcloud-error.js';
 import type { Cluster, Pool } from '../gcloud/replies.js';
 import type { NodeState } from '../kube/nodes.js';
 import { type Observed, totalOf } from '../plan/step.js';
+import type { Parties } from './firewall.js';
 
 /** The nodes that a pool should have. */
 export interface Expectation {
@@ -17,6 +18,7 @@ export interface Findings {
   cluster: Cluster;
   expectations: Expectation[];
   nodes?: NodeState[] | undefined;
+  parties?: Parties;
   /** Of the portable kubeconfig that was written. */
   tokenExpiry?: string;
 }

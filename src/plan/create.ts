@@ -5,10 +5,12 @@ import type { Config } from '../config/types.js';
 import { configWarnings } from '../config/warnings.js';
 import type { Pool, ServerConfig } from '../gcloud/replies.js';
 import { accessLabels, expiryAfter, FORMAT, LABEL } from '../model/labels.js';
+import { nodeTagOf } from '../model/node-tag.js';
 import { assertFitsAutopilot } from './cluster/autopilot.js';
 import { clusterFollowUps, createClusterStep } from './cluster/steps.js';
 import { withVersions } from './cluster/versions.js';
 import { holdSteps } from './expiry.js';
+import { needsNodeTag, tagged } from './node-tag.js';
 import { assertContainerd } from './pool/refusals.js';
 import { secretAccessNotes } from './pool/secret-access.js';
 import { createPoolStep, describeSize } from './pool/steps.js';
@@ -45,6 +47,7 @@ export function planCreation(context: PlanContext, given: Config, { offer, owner
     createPoolStep(context, name, wantedPool(config, name), { zones, version }),
   );
   const notes = pools.length > 0 && zones > 1 ? [sizeNote(config, [create, ...pools], zones)] : [];
+  const tag = needsNodeTag(config) ? nodeTagOf({ ...context, resourceLabels: labels }) : undefined;
   return {
     steps: inTurn([
       create,
@@ -54,7 +57,7 @@ export function planCreation(context: PlanContext, given: Config, { offer, owner
       ],
       ...clusterFollowUps(context, config),
       ...(config.holdVersions ? holdSteps(context, undefined, expiry) : []),
-    ]),
+    ]).map((step) => tagged(step, tag)),
     notes: [...notes, ...secretAccessNotes(config)],
     warnings: configWarnings(config),
   };

@@ -14,13 +14,15 @@ export interface Deploying {
   workloads: Workload[];
   /** Nothing where the steps inside the cluster cannot be planned yet, or are not wanted. */
   contents: Contents | undefined;
+  /** The steps for its firewall rules, which go beside all others. */
+  rules?: Step[];
   /** Pools that GKE has been asked for by an earlier call, and that must have come. */
   requested?: string[] | undefined;
 }
 
 /** Pools come up on one side. Credentials, the role binding and add-ons go ahead on the other. */
 export function planDeploy(gke: Plan, deploying: Deploying): Plan {
-  const { place, config, waitFor, autopilot, workloads, contents, requested } = deploying;
+  const { place, config, waitFor, autopilot, workloads, contents, requested, rules = [] } = deploying;
   const access = { endpoint: config.endpoint, rateLimit: config.rateLimit };
   const create = gke.steps.filter(({ id }) => id === 'create');
   const changes = gke.steps.filter(({ id }) => id !== 'create');
@@ -45,9 +47,11 @@ export function planDeploy(gke: Plan, deploying: Deploying): Plan {
       ? [{ kind: 'pods', id: 'pods', description: 'Wait for the pods', place, after: nodesUp }]
       : [];
   const opening = changes.filter((step) => step.kind === 'gke' && step.opensEndpoint).map(({ id }) => id);
+  // An add-on's webhook may be out of reach without its rule.
+  const opened = rules.map(({ id }) => id);
   const inside = inTurn([within?.steps ?? [], pods]).map((step) => ({
     ...step,
-    after: [...(step.after ?? []), 'connect', ...opening],
+    after: [...(step.after ?? []), 'connect', ...opening, ...(step.kind === 'install' ? opened : [])],
   }));
 
   // The last read shows what took minutes, and that nobody has begun to delete the cluster meanwhile.
@@ -55,8 +59,9 @@ export function planDeploy(gke: Plan, deploying: Deploying): Plan {
     [...changes, ...inside].some(({ command }) => command) && (waitFor !== 'none' || !readsBack);
   const last = { ...readStep('confirm', place), after: [...nodesUp, ...inside.map(({ id }) => id)] };
   const share: Step = { kind: 'share', id: 'share', description: 'Write the kubeconfig', place, access };
+  const steps = inTurn([create, [...outside, ...inside, ...(tookTime ? [last] : [])], share]);
   return {
-    steps: inTurn([create, [...outside, ...inside, ...(tookTime ? [last] : [])], share]),
+    steps: steps.toSpliced(create.length + outside.length, 0, ...rules),
     notes: [...(gke.notes ?? []), ...(within?.notes ?? [])],
     warnings: gke.warnings ?? [],
   };

@@ -1,5 +1,7 @@
 import type { Scope } from '../gcloud/gcloud.js';
 import type { OwnRule } from '../model/firewall.js';
+import { LABEL } from '../model/labels.js';
+import { nodeTagOf } from '../model/node-tag.js';
 import { computeStep, removalStep } from './compute.js';
 import type { StepOf } from './step.js';
 
@@ -14,16 +16,23 @@ export function planRuleRemoval(
       const reason = `made for cluster ${deed.cluster}`;
       return removalStep(scope, 'firewall-rule', { kind: 'firewall-rule', name, location, reason });
     }
-    // Its own cluster stays among the sources, and has to: a rule with none is open to the world.
     const lost = Object.keys(deed.peers).filter((tag) => isGone(tag) && !targetTags.includes(tag));
     if (lost.length === 0) return [];
     const peers = Object.fromEntries(Object.entries(deed.peers).filter(([tag]) => !lost.includes(tag)));
     const ranges = lost
       .map((tag) => deed.peers[tag])
       .filter((range) => !Object.values(peers).some((each) => each === range));
+    const keptRanges = sourceRanges.filter((range) => !ranges.includes(range));
+    const keptTags = sourceTags.filter((tag) => !lost.includes(tag));
+    // A rule with no source is open to the world, and somebody may have taken its own cluster out.
+    const own = nodeTagOf({
+      ...deed,
+      name: deed.cluster,
+      resourceLabels: deed.run ? { [LABEL.run]: deed.run } : {},
+    });
     const flags = [
-      `--source-ranges=${sourceRanges.filter((range) => !ranges.includes(range))}`,
-      `--source-tags=${sourceTags.filter((tag) => !lost.includes(tag))}`,
+      `--source-ranges=${keptRanges}`,
+      `--source-tags=${keptRanges.length + keptTags.length > 0 ? keptTags : own}`,
       `--description=${JSON.stringify({ ...deed, peers })}`,
     ];
     const description = `Take deleted clusters out of firewall rule ${name}`;

@@ -2,6 +2,7 @@
 // command again is therefore also how it resumes.
 
 import type { Installation } from '../addons/install/install.js';
+import type { FirewallRule } from '../config/types.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Scope } from '../gcloud/gcloud.js';
 import type { Machine } from '../gcloud/instance-groups.js';
@@ -9,6 +10,7 @@ import type { Cluster } from '../gcloud/replies.js';
 import type { StockClaim } from '../kube/stock-claim.js';
 import type { Balancer } from '../model/belongings.js';
 import type { Access } from '../model/connect.js';
+import type { OwnRule, Parties } from '../model/firewall.js';
 import type { Change, Leftover, PlannedStep } from '../model/reports.js';
 
 /** By pool, the target size of each of its zones. A pool whose size cannot be read is absent. */
@@ -80,6 +82,10 @@ interface Kinds {
   kubectl: { command: string[]; input?: string | undefined; minutes?: number; patient?: boolean };
   /** A call to Compute Engine, about the resource in `place`. With `unmarked`, a failure is no leak, but that warning if any. */
   compute: { command: string[]; removes?: Leftover; unmarked?: string };
+  /** Reads the clusters that firewall rules name, once GKE has them. */
+  parties: { parties: Parties; needsRanges: boolean };
+  /** Creates or changes a firewall rule. Its command is completed with what `parties` has read. */
+  rule: { command: string[]; key: string; wanted: FirewallRule; parties: Parties; live: OwnRule | undefined };
   /** Waits until these have lost their cloud resources. */
   release: { balancers: Balancer[] };
   binding: object;

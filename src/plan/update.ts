@@ -8,6 +8,7 @@ import { accessLabels, isGketests, LABEL } from '../model/labels.js';
 import { assertFitsAutopilot } from './cluster/autopilot.js';
 import { clusterUpdates } from './cluster/updates.js';
 import { holdSteps, holdsOf, labelSteps, renewedExpiry } from './expiry.js';
+import { tagged, taggingSteps, wantedNodeTag } from './node-tag.js';
 import { type Difference, poolDifferences } from './pool/differences.js';
 import { autoscalingOf, describeLimits } from './pool/live.js';
 import { assertContainerd } from './pool/refusals.js';
@@ -27,7 +28,7 @@ export interface UpdateSettings extends Permissions {
 /** The step that adds a pool to a live cluster, or finishes its replacement. */
 export function addPoolStep(context: PlanContext, config: Config, name: string, cluster: Cluster): GkeStep {
   const wanted = successorOf(cluster, wantedPool(config, name), readKept(cluster, name));
-  return createPoolStep(context, name, wanted, homeOf(cluster));
+  return tagged(createPoolStep(context, name, wanted, homeOf(cluster)), wantedNodeTag(config, cluster));
 }
 
 export function differencesOf(config: Config, { cluster, sizes }: Observed, pool: Pool): Difference[] {
@@ -62,8 +63,10 @@ export function planUpdate(
   });
   const held = config.holdVersions ?? holdsOf(cluster).length > 0;
   const holds = holdSteps(context, cluster, held ? (expiry ?? 'never') : undefined);
+  const tagging = taggingSteps(context, config, cluster, [...pools.steps, ...last]);
+  const steps = inTurn([...labels.map(withoutRecords), ...first, ...tagging, pools.steps, ...last, ...holds]);
   return {
-    steps: inTurn([...labels.map(withoutRecords), ...first, pools.steps, ...last, ...holds]),
+    steps: steps.map((step) => tagged(step, wantedNodeTag(config, cluster))),
     notes: pools.notes ?? [],
     warnings: [...configWarnings(config), ...(pools.warnings ?? [])],
   };

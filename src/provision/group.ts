@@ -4,16 +4,20 @@ import { boundsOf } from '../config/target.js';
 import type { Config } from '../config/types.js';
 import type { Custody } from '../custody/custody.js';
 import { GketestError } from '../errors.js';
+import { execute } from '../execute/execute.js';
 import type { Cluster } from '../gcloud/replies.js';
 import type { Findings } from '../model/findings.js';
+import type { Party } from '../model/firewall.js';
 import { aboutMember, byMember, mapMembers } from '../model/group.js';
 import { LABEL } from '../model/labels.js';
 import { type Match, matchName } from '../model/names.js';
 import type { Session } from '../model/session.js';
 import { checkMachine } from '../observe/preflight.js';
+import { admitsClusters } from '../plan/firewall.js';
 import { sideBySide } from '../process/wait.js';
 import { NameTaken } from '../rounds/creation.js';
-import { bringUp, type Order, prepare } from './cluster.js';
+import { prepareFirewall } from '../rounds/firewall.js';
+import { bringUp, locationsFor, type Order, prepare } from './cluster.js';
 
 /** By member, what was found in the end. Without `clusters`, the config applies to each member that exists. */
 export async function bringUpGroup(
@@ -42,19 +46,22 @@ export async function bringUpGroup(
     if (!configs[member]) session.emit({ type: 'note', message });
   }
 
-  const prepared = await mapMembers(configs, async (own, member) => {
-    const inner = aboutMember(session, member);
+  const members = await mapMembers(configs, (own, member) => {
     const { name = '' } = own;
     const [found] = matchName(listing, { name, locations: boundsOf(own) }).clusters;
     if (found && found.resourceLabels[LABEL.group] !== group.name) throw new NameTaken(found);
     const config = { ...own, labels: { ...own.labels, [LABEL.group]: group.name, [LABEL.member]: member } };
-    const order = {
-      ...group,
-      config,
-      name,
-      run: `${group.run}-${member}`,
-      workloads: await checkMachine(inner, config),
-    };
+    return { config, name, run: `${group.run}-${member}`, found };
+  });
+  const peers = Object.values(members).map(({ config, name, run, found }): Party => {
+    const [location = ''] = locationsFor(session, config, found);
+    return found && found.status !== 'STOPPING'
+      ? found
+      : { name, location, resourceLabels: { [LABEL.run]: run } };
+  });
+  const prepared = await mapMembers(members, async ({ found, ...own }, member) => {
+    const inner = aboutMember(session, member);
+    const order = { ...group, ...own, peers, workloads: await checkMachine(inner, own.config) };
     return { order, round: await prepare(inner, order, custody, { found }) };
   });
   const builds = Object.entries(prepared).map(([member, { order, round }]) => async (signal: AbortSignal) => {
@@ -68,5 +75,21 @@ export async function bringUpGroup(
       throw error;
     }
   });
-  return Object.fromEntries(await sideBySide(session.signal, builds));
+  const built = Object.fromEntries(await sideBySide(session.signal, builds));
+
+  // A member that came late, or went on to another location, is not yet in the others' rules.
+  const clusters = Object.values(built).flatMap((findings) => findings?.cluster ?? []);
+  await mapMembers(prepared, async ({ order: { config }, round }, member) => {
+    const own = built[member]?.cluster;
+    const admitted = round.findings.parties ?? peers;
+    if (
+      !own ||
+      !admitsClusters(config) ||
+      clusters.every(({ id }) => admitted.some((peer) => peer.id === id))
+    )
+      return;
+    const inner = aboutMember(session, member);
+    await execute(inner, await prepareFirewall(inner, { config, peers: clusters }, own));
+  });
+  return built;
 }

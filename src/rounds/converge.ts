@@ -24,7 +24,13 @@ export async function converge(
   const lacksStreaming =
     isNew && unapplied(config, findings.cluster).some(({ key }) => key === 'imageStreaming');
   if (round.partial || lacksStreaming || clockWasWrong()) {
-    const again: Wish = { ...wish, prune: 'ignore', renew: clockWasWrong() && (isNew || wish.renew) };
+    const { firewall, ...rest } = config;
+    const again: Wish = {
+      ...wish,
+      config: rest,
+      prune: 'ignore',
+      renew: clockWasWrong() && (isNew || wish.renew),
+    };
     const second = await prepareUpdate(session, again, await observeAt(session, round.place), {
       ...updating,
       patient: true,

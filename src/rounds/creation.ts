@@ -5,7 +5,7 @@ import { GketestError } from '../errors.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Cluster, ServerConfig } from '../gcloud/replies.js';
 import type { Expectation } from '../model/findings.js';
-import { runOf } from '../model/labels.js';
+import { LABEL, runOf } from '../model/labels.js';
 import { planContext, type Session } from '../model/session.js';
 import { lookFor } from '../observe/find.js';
 import { checkPlan } from '../observe/preflight.js';
@@ -15,6 +15,7 @@ import { planCreation } from '../plan/create.js';
 import { planDeploy } from '../plan/deploy.js';
 import type { Plan } from '../plan/step.js';
 import { planUpdate } from '../plan/update.js';
+import { prepareFirewall } from './firewall.js';
 import type { Round, Wish } from './round.js';
 import { assertUsable } from './update.js';
 
@@ -33,12 +34,16 @@ export class NameTaken extends GketestError {
 /** Plans a cluster that does not exist. `offer` is the location's versions, if the config needs them. */
 export async function prepareCreation(
   session: Session,
-  { config, workloads }: Wish,
+  { config, workloads, peers }: Wish,
   place: Place,
   { run, offer }: { run: string; offer: ServerConfig | undefined },
 ): Promise<Round> {
   const gke = planCreation(planContext(session, place), config, { offer, owner: session.owner, run });
-  await checkPlan(session, config, gke);
+  const resourceLabels = { [LABEL.run]: run, [LABEL.owner]: session.owner };
+  const [{ steps: rules }] = await Promise.all([
+    prepareFirewall(session, { config, peers }, { ...place, resourceLabels, network: config.network }),
+    checkPlan(session, config, gke),
+  ]);
   const replan = async (inner: Session): Promise<Plan> => {
     const { cluster } = await lookFor(inner, place);
     if (!cluster) return gke;
@@ -49,7 +54,7 @@ export async function prepareCreation(
   };
   const { waitFor = 'nodes', autopilot = false } = config;
   const contents = waitFor === 'none' ? undefined : EMPTY;
-  const plan = planDeploy(gke, { place, config, waitFor, autopilot, workloads, contents });
+  const plan = planDeploy(gke, { place, config, waitFor, autopilot, workloads, contents, rules });
   return { place, plan, replan, run, findings: { expectations: plannedSizes(config, place, gke) } };
 }
 

@@ -3,6 +3,7 @@ import type { Config } from '../config/types.js';
 import type { Execution } from '../execute/execute.js';
 import type { Place } from '../gcloud/clusters.js';
 import type { Findings } from '../model/findings.js';
+import type { Party } from '../model/firewall.js';
 import type { Plan } from '../plan/step.js';
 import type { UpdateSettings } from '../plan/update.js';
 
@@ -10,6 +11,8 @@ import type { UpdateSettings } from '../plan/update.js';
 export interface Wish extends UpdateSettings {
   config: Config;
   workloads: Workload[];
+  /** The members of its group, for firewall rules. */
+  peers?: Party[];
 }
 
 /** A cluster has been observed and planned for. Nothing has been refused, and nothing has changed. */

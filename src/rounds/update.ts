@@ -22,6 +22,7 @@ import { planDeploy } from '../plan/deploy.js';
 import { type Difference, shown } from '../plan/pool/differences.js';
 import type { Observed, Plan } from '../plan/step.js';
 import { differencesOf, planUpdate } from '../plan/update.js';
+import { prepareFirewall } from './firewall.js';
 import type { Round, Wish } from './round.js';
 
 export interface Updating {
@@ -48,7 +49,10 @@ export async function prepareUpdate(
     planFor = (state) => planUpdate(planContext(session, place), config, state, { ...wish, replace }),
   } = updating;
   const gke = planFor(observed);
-  await checkPlan(session, config, gke);
+  const [{ steps: rules }] = await Promise.all([
+    prepareFirewall(session, wish, cluster),
+    checkPlan(session, config, gke),
+  ]);
   const warnings = [...(gke.warnings ?? []), ...troublesOf(cluster)];
   if (
     !wish.replace &&
@@ -79,6 +83,7 @@ export async function prepareUpdate(
     autopilot: isAutopilot(cluster),
     workloads,
     contents,
+    rules,
     requested: updating.requested,
   };
   return {

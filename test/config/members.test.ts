@@ -31,6 +31,7 @@ test('each member is laid over the rest of the file, as a later layer is', async
       location: 'us-west1-a',
       labels: { team: 'net', side: 'west' },
       pools: { 'default-pool': { nodes: 2, autoscaling: { totalMin: 1, totalMax: 9 } } },
+      firewall: {},
     },
   });
 });

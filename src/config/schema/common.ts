@@ -49,9 +49,15 @@ export const serviceAccount = formed(
   'nodes@my-project.iam.gserviceaccount.com',
 );
 
-export const tags = list(
-  formed(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/, 'a network tag', 'game-server'),
-).transform(distinct);
+/** The tag that a cluster's firewall rules aim at. It is gketest's to set, and so no difference. */
+export const NODE_TAG = /^gketest-[0-9a-f]{12}$/;
+
+export const tags = list(formed(/^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/, 'a network tag', 'game-server'))
+  .refine(
+    (all) => !all.some((tag) => NODE_TAG.test(tag)),
+    "has a tag that gketest keeps for one cluster's firewall rules. Remove it.",
+  )
+  .transform(distinct);
 
 export const scopes = list(
   scalar(

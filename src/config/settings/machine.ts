@@ -1,6 +1,6 @@
 // The settings of a pool that say what machines it has.
 import { hasFixedSsds } from '../checks/machines.js';
-import { metadata, scopes, serviceAccount, tags } from '../schema/common.js';
+import { metadata, NODE_TAG, scopes, serviceAccount, tags } from '../schema/common.js';
 import { accelerator, googleName, localSsds } from '../schema/pool.js';
 import { boolean, formed, scalar } from '../schema/shapes.js';
 import { sameScopes } from '../scopes.js';
@@ -8,7 +8,6 @@ import { readGigabytes } from '../spellings.js';
 import type { Accelerator, LocalSsds } from '../types.js';
 import type { PoolSettings } from './pool.js';
 import { pairs } from './setting.js';
-import { satisfies } from './spelling.js';
 
 type SsdReply = { localSsdCount?: number } | undefined;
 
@@ -22,21 +21,13 @@ type GpuReply = {
 
 const DRIVERS = { DEFAULT: 'default', LATEST: 'latest', INSTALLATION_DISABLED: 'disabled' } as const;
 
-/** The tag that firewall rules aim at is gketest's: it is no difference, and a change keeps it. */
-const isOwnTag = (tag: string): boolean => /^gketest-[0-9a-f]{12}$/.test(tag);
-const withOwnTag = (value: string[], live: string[] = []): string[] => [
-  ...new Set([...value, ...live.filter(isOwnTag)]),
-];
-
 export function tagSetting(flag: string, field: string) {
   return {
     flags: flag,
     raw: true as const,
     field,
-    absent: [],
-    same: (live: string[] | undefined, value: string[]) => satisfies(live, withOwnTag(value, live)),
+    read: (live: string[] = []) => live.filter((tag) => !NODE_TAG.test(tag)),
     change: 'in-place' as const,
-    update: (value: string[], live: string[] | undefined) => [`${flag}=${withOwnTag(value, live)}`],
   };
 }
 

@@ -89,7 +89,7 @@ function provisionPool(cluster: Cluster): boolean {
   for (const machineType of PROVISIONED_TYPES) {
     const pool = newPool(cluster, {
       name: `nap-${machineType}-${randomHex(8)}`,
-      config: { machineType, imageType },
+      config: { machineType, imageType, tags: cluster.spec.nodePoolAutoConfig?.networkTags?.tags },
       autoscaling: { enabled: true, autoprovisioned: true, maxNodeCount: 1000 },
     });
     // It joins first, so that it counts toward the cluster's limits.
