@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
-import { liveThrough } from '../soak/life-cycle.js';
+import { playSeed, scenarioOf } from '../soak/seed.js';
 
-test.each([11, 15])('seed %i leaves nothing of ours and touches nothing else', async (seed) => {
-  const { violations, transcript } = await liveThrough(seed);
-  expect(violations, transcript.join('\n')).toEqual([]);
-});
+test.each([5, 3].map((seed) => [seed, scenarioOf(seed)]))(
+  'seed %i, of %s, harms nothing and leaks nothing unsaid',
+  async (seed) => {
+    const { violations, transcript } = await playSeed(seed);
+    expect(violations, transcript.join('\n')).toEqual([]);
+  },
+);

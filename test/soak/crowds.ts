@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { sleep } from '../../src/process/wait.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 import { runCommand } from './command.js';
-import type { Report } from './life-cycle.js';
+import type { Report } from './seed.js';
 import { namesIn, ownLabels, seedDisk } from './seeding.js';
 
 /** What one gketest process allows itself: 8 calls, and 6 that only wait. */

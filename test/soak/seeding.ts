@@ -1,4 +1,4 @@
-// Puts clusters and disks into a sandbox without gcloud.
+// Puts clusters, disks and firewall rules into a sandbox without gcloud.
 import { isZone } from '../../src/config/location.js';
 import type { TestSandbox } from '../support/sandbox.js';
 
@@ -53,4 +53,9 @@ export async function namesIn(
       .map(({ name }) => name)
       .sort();
   return { clusters: names(clusters), disks: names(disks.filter(({ boot }) => !boot)) };
+}
+
+export async function seedRule(sandbox: TestSandbox, name: string, fields: object = {}): Promise<void> {
+  const rule = { allowed: [{ IPProtocol: 'udp' }], sourceRanges: ['198.51.100.0/24'], ...fields, name };
+  await sandbox.api('POST', '/compute/v1/projects/sandbox/global/firewalls', rule);
 }
