@@ -69,7 +69,16 @@ export async function soak(args: string[]): Promise<number> {
   const started = Date.now();
   const failed: string[] = [];
   const reports: Report[] = [];
+  // A sandbox is a daemon, which would outlive a soak that ended at once.
+  let isStopping = false;
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.once(signal, () => {
+      console.error('Stopping once the seeds under way are over.');
+      isStopping = true;
+    });
+  }
   const check = async (title: string, replay: string, work: () => Promise<Report>): Promise<void> => {
+    if (isStopping) return;
     const begun = Date.now();
     const report = await work().catch(
       (error: unknown): Report => ({
@@ -94,6 +103,7 @@ export async function soak(args: string[]): Promise<number> {
         check(`seed ${seed}, ${scenarioOf(seed)}`, `--seed ${seed}${build}`, () => playSeed(seed, bin)),
     ),
   );
+  if (isStopping) return 130;
   const drawn = (wanted: string): string[] =>
     reports
       .flatMap((report) => report.drawn?.filter(({ kind }) => kind === wanted) ?? [])

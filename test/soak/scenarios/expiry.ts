@@ -1,7 +1,7 @@
 // No cluster expires sooner than its user meant, and one that was extended is whole.
 import { sleep } from '../../../src/process/wait.js';
 import type { Fault } from '../../../src/sandbox/faults/armed.js';
-import { kube } from '../../stock/rig.js';
+import { kubeOf } from '../kube.js';
 import { ownLabels } from '../seeding.js';
 import { CONFIG, hoursLeft, isUp, type Stage } from '../stage.js';
 import { NAME } from '../strangers.js';
@@ -60,7 +60,8 @@ async function raceCollection(stage: Stage): Promise<void> {
   await seedOurs(stage, controlPlane, -1);
   const balancers = async (): Promise<number> => (await sandbox.state()).loadBalancers.length;
   if (controlPlane) {
-    await kube(sandbox, NAME, 'POST', '/api/v1/namespaces/default/services', loadBalancer('web'));
+    const api = await kubeOf(stage, NAME);
+    await api('POST', '/api/v1/namespaces/default/services', loadBalancer('web'));
     await stage.until('the load balancer', balancers);
   }
   const headStartMs = dice.below(controlPlane ? 12_000 : 1500);

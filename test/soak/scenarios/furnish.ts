@@ -1,6 +1,6 @@
 // Gives a cluster disks, and knows the truth about each.
 import { base32 } from '../../../src/sandbox/ids.js';
-import { kube } from '../../stock/rig.js';
+import { kubeOf } from '../kube.js';
 import { BY_DRIVER, ownLabels, seedDisk } from '../seeding.js';
 import type { Stage } from '../stage.js';
 import { type Cluster, NAME } from '../strangers.js';
@@ -55,7 +55,7 @@ export async function attachDisks(stage: Stage): Promise<Truths> {
 /** Volumes of each kind in a pod, and Services that make cloud resources. */
 export async function mountVolumes(stage: Stage): Promise<Truths> {
   const { sandbox } = stage;
-  const api = (method: string, path: string, body?: object) => kube(sandbox, NAME, method, path, body);
+  const api = await kubeOf(stage, NAME);
   const truths: Truths = new Map();
   const claims: string[] = [];
   const provision = async (what: string, truth: Truth, more: object = {}): Promise<string> => {

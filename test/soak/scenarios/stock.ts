@@ -1,7 +1,7 @@
 // Jobs on machines of their own race for a stock. No two share a cluster, and none loses its own.
 import { sleep } from '../../../src/process/wait.js';
 import type { Fault } from '../../../src/sandbox/faults/armed.js';
-import { kube } from '../../stock/rig.js';
+import { kubeOf } from '../kube.js';
 import { type Act, CONFIG, isUp, type Outcome, type Stage } from '../stage.js';
 import { anyKill, anyTroubles } from '../troubles.js';
 
@@ -55,7 +55,11 @@ export async function stock(stage: Stage): Promise<void> {
     const isDoomed = (await sandbox.requests()).some(
       ({ kind, path }) => kind === 'deleteCluster' && path.endsWith(`/${name}`),
     );
-    const answers = !isDoomed && (await kube(sandbox, name, 'GET', '/api/v1/nodes').catch(() => false));
+    const answers =
+      !isDoomed &&
+      (await kubeOf(stage, name)
+        .then((api) => api('GET', '/api/v1/nodes'))
+        .catch(() => false));
     stage.demand(answers, 'harm', `${name} was deleted under job ${job}`);
   };
   const runJob = async ({ name, isRun, kill }: (typeof jobs)[number]): Promise<Outcome> => {
