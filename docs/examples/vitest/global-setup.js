@@ -3,7 +3,7 @@ import { GkeCluster } from 'gketest';
 
 export default async function setup({ provide }) {
   const cluster = await GkeCluster.deploy(
-    { ttl: '2h', pools: { db: { nodes: 2, labels: { role: 'db' } } } },
+    { ttl: '2h', pools: { db: { nodes: 2, diskSizeGb: 30, labels: { role: 'db' } } } },
     { onEvent: (event) => event.type === 'step-start' && console.error(event.description) },
   );
   provide('cluster', { name: cluster.name, project: cluster.project, location: cluster.location });

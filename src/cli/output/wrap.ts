@@ -18,8 +18,9 @@ export function wrap(text: string, columns: number, indent = 0): string {
     const margin = ' '.repeat(indent + Math.max(0, line.search(/\S/)));
     const lines = [first];
     for (const word of words) {
-      // At the start of a line, a CI runner would take `::` for a command of its own.
-      if (fits(lines.at(-1) + word) || /^\s*::/.test(word)) lines[lines.length - 1] += word;
+      // At the start of a line, a CI runner would take `::` for a command of its own. A prompt keeps its command.
+      const stays = /^\s*::/.test(word) || lines.at(-1)?.trim() === '$';
+      if (stays || fits(lines.at(-1) + word)) lines[lines.length - 1] += word;
       else lines.push(margin + word.trimStart());
     }
     return lines;

@@ -7,6 +7,7 @@ import { createProgram } from '../../../src/cli/program.js';
 import { packageFile } from '../../../src/package-files.js';
 import { installCondaPackages } from '../../../src/sandbox/tools/conda.js';
 import { scratchFolder } from '../../process/scratch.js';
+import { blocksIn, textOf } from '../../support/manual.js';
 
 const EXAMPLES = readdirSync(packageFile('docs', 'examples')).filter((file) =>
   /^git(hub|lab)-.*\.yml$/.test(file),
@@ -28,10 +29,15 @@ test("the GitHub workflows pass actionlint, which holds them to action.yml's inp
   for (const folder of ['.git', '.github/workflows']) mkdirSync(join(cwd, folder), { recursive: true });
   for (const file of ['action.yml', 'action'])
     cpSync(packageFile(file), join(cwd, file), { recursive: true });
-  for (const file of EXAMPLES.filter((name) => name.startsWith('github-'))) {
-    const workflow = readFileSync(pathOf(file), 'utf8').replaceAll('OWNER/gketest@main', './');
-    writeFileSync(join(cwd, '.github/workflows', file), workflow);
-  }
+  const workflows = [
+    ...EXAMPLES.filter((name) => name.startsWith('github-')).map((file) => ({
+      file: `.github/workflows/${file}`,
+      code: textOf(pathOf(file)),
+    })),
+    ...blocksIn(textOf('docs/ci.md')),
+  ];
+  for (const { file, code } of workflows)
+    if (file) writeFileSync(join(cwd, file), code.replaceAll('OWNER/gketest@main', './'));
   const { exitCode, all } = await execa(join(tools, 'actionlint'), { cwd, reject: false, all: true });
   expect(exitCode, all).toBe(0);
 });
