@@ -4,6 +4,7 @@ import { checkWorkloads } from '../addons/sources/preflight.js';
 import type { Workload } from '../addons/workload.js';
 import { refuse } from '../config/faults.js';
 import { hasRecentGcloudKeys, keysBeyondGcloud } from '../config/gcloud-keys.js';
+import { regionOf } from '../config/location.js';
 import type { Config } from '../config/types.js';
 import { GketestError } from '../errors.js';
 import { gcloudCommand } from '../gcloud/gcloud.js';
@@ -14,6 +15,7 @@ import type { Session } from '../model/session.js';
 import type { Plan } from '../plan/step.js';
 import { checkHome } from '../process/home.js';
 import { run } from '../process/run.js';
+import { hasCloudNat } from './network.js';
 
 const UNKNOWN_FLAG = '--only-check-the-other-flags';
 
@@ -40,7 +42,23 @@ export async function checkPlan(session: Session, config: Config, plan: Plan): P
     words.includes('--enable-image-streaming') && checkStreamingApi(session),
     sendsFiles && hasRecentGcloudKeys(config) && checkGcloudRelease(session, config),
     checkPoolFlags(session, config, plan),
+    config.privateNodes && checkCloudNat(session, config, plan),
   ]);
+}
+
+async function checkCloudNat(
+  session: Session,
+  { network = 'default' }: Config,
+  { steps }: Plan,
+): Promise<void> {
+  const create = steps.find(({ id }) => id === 'create');
+  if (!create) return;
+  const region = regionOf(create.place.location);
+  const hasNat = await hasCloudNat(session, { network, region });
+  if (hasNat) return;
+  const finding = hasNat === false ? 'has none' : 'could not be checked for one';
+  const message = `Private nodes need Cloud NAT to pull images from outside Google Cloud, and network ${network} ${finding} in ${region}.`;
+  session.emit({ type: 'warning', message });
 }
 
 /** gcloud lists every flag that it does not know before it sends anything, so one made-up flag makes it a checker. */

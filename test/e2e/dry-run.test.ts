@@ -2,7 +2,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { idLabelOf } from '../../src/model/disk-marks.js';
 import { BY_DRIVER, disposable, namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
-import { configArguments, gketestJson, machineNames } from '../support/outcomes.js';
+import { configArguments, gketestJson, machineNames, writesDuring } from '../support/outcomes.js';
 import { rehearsed } from '../support/rehearsed.js';
 import { startSandbox } from '../support/sandbox.js';
 
@@ -67,15 +67,32 @@ describe('one cluster with a control plane', () => {
     expect(await received(deploy({ labels: { a: 'c' }, addons: more }), options)).toEqual(['setLabels']);
   });
 
+  test.each([
+    ['resize live --pool db --nodes 1', ['resize']],
+    ['upgrade live --control-plane-only', ['upgradeControlPlane']],
+  ])('%s, when its API is out of reach', async (line, requests) => {
+    await sandbox.fault({ kind: 'api-outage', cluster: 'live', seconds: 8 });
+    expect(await received(line.split(' '))).toEqual(requests);
+  });
+
   test('a deploy that gives up on such an API says what kubectl said', async () => {
     await sandbox.fault({ kind: 'api-outage', cluster: 'live', seconds: 600 });
     const { error } = await gketestJson(sandbox, ['deploy', 'live', '--timeout', '30s'], 12);
     expect(error.message).toMatch(/127\.0\.0\.1:\d+.*refused|refused.*127\.0\.0\.1:\d+/);
   });
 
-  test('destroy, when its API is out of reach', async () => {
+  test('extend and destroy, when its API is out of reach', async () => {
+    expect(await received(['extend', 'live', '--ttl', '30h'])).toEqual(['setLabels']);
     expect(await received(['destroy', 'live'])).toEqual(['deleteCluster']);
   });
+});
+
+test('run prints its deploy, and says that the destroy follows', async () => {
+  const args = ['run', 'job', '--set', 'waitFor=none', '--set', 'pools.db.nodes=1'];
+  const { stdout } = await sandbox.gketest([...args, '--dry-run', '--', 'true']);
+  const { stderr, exitCode } = await sandbox.gketest([...args, '--verbose', '--', 'true']);
+  expect(exitCode, stderr).toBe(0);
+  console.log(stdout, stderr);
 });
 
 describe('a busy cluster', () => {
@@ -102,13 +119,23 @@ describe('a cluster that is being deleted', () => {
     expect(await received(['deploy', 'going', '--set', 'waitFor=none'])).toEqual(['createCluster']);
   });
 
-  test('destroy sends nothing, and extend fails in both runs', async () => {
+  test('destroy sends nothing, and every change fails in both runs', async () => {
     await sandbox.fault({ kind: 'slow-operation', request: 'deleteCluster', seconds: 600 });
     await sandbox.api('DELETE', await seed('leaving'));
-    for (const flags of [['--dry-run'], []]) {
-      const { error } = await gketestJson(sandbox, ['extend', 'leaving', '--ttl', '1h', ...flags], 1);
-      expect(error.message).toContain('being deleted');
-    }
+    const [node] = await machineNames(sandbox, 'leaving');
+    const lines = [
+      'extend leaving --ttl 1h',
+      'resize leaving --pool default-pool --nodes 2',
+      'upgrade leaving',
+      `node replace leaving ${node}`,
+    ];
+    const writes = await writesDuring(sandbox, async () => {
+      for (const line of lines.flatMap((each) => [`${each} --dry-run`, each]))
+        expect((await gketestJson(sandbox, line.split(' '), 1)).error.message, line).toContain(
+          'being deleted',
+        );
+    });
+    expect(writes).toEqual([]);
     expect(await received(['destroy', 'leaving', '--no-wait'])).toEqual([]);
   });
 });

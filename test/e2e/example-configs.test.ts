@@ -13,7 +13,8 @@ const example = (name) => ['-f', resolve(`docs/examples/${name}.yaml`)];
 
 test('the private cluster is built in a new project, is reached by its DNS name, and goes', async () => {
   const file = example('private-cluster');
-  const { pools } = await gketestJson(sandbox, ['deploy', ...file]);
+  const { pools, stderr } = await gketestJson(sandbox, ['deploy', ...file]);
+  expect(stderr).toContain('network default has none in us-east1');
   expect(pools).toMatchObject([{ readyNodes: 2 }]);
   expect(await liveCluster(sandbox, 'private')).toMatchObject({
     networkConfig: { defaultEnablePrivateNodes: true },
@@ -27,6 +28,21 @@ test('the private cluster is built in a new project, is reached by its DNS name,
   expect(await liveCluster(sandbox, 'private')).toBeUndefined();
 });
 
+test("only Cloud NAT in the cluster's network and region ends the warning about private nodes", async () => {
+  const nats = [{ name: 'nat', sourceSubnetworkIpRangesToNat: 'ALL_SUBNETWORKS_ALL_IP_RANGES' }];
+  const addRouter = (region, name, network) =>
+    sandbox.api('POST', `/compute/v1/projects/sandbox/regions/${region}/routers`, { name, network, nats });
+  const warns = async () =>
+    (await gketestJson(sandbox, ['deploy', ...example('private-cluster'), '--dry-run'])).stderr.includes(
+      'Cloud NAT',
+    );
+  await addRouter('us-west1', 'far', 'global/networks/default');
+  await addRouter('us-east1', 'apart', 'global/networks/not-default');
+  expect(await warns()).toBe(true);
+  await addRouter('us-east1', 'near', 'global/networks/default');
+  expect(await warns()).toBe(false);
+});
+
 describe('the Autopilot cluster', () => {
   const file = example('autopilot-operator');
   const name = 'operator-autopilot';
@@ -36,6 +52,7 @@ describe('the Autopilot cluster', () => {
     const read = ['get', 'deployment/operator', '-n', 'operator', '-o', 'jsonpath={.status.readyReplicas}'];
     expect((await sandbox.gketest(['kubectl', name, '--', ...read])).stdout).toBe('1');
     await gketestJson(sandbox, ['check', ...file]);
+    expect(await gketestJson(sandbox, ['status', name])).toMatchObject({ autopilot: true, pools: [] });
   });
 
   test('gets no pool steps from a config that does not say what it is', async () => {

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { eventually } from '../support/eventually.js';
 import { configArguments, gketestJson, liveCluster, writesDuring } from '../support/outcomes.js';
+import { rehearsed } from '../support/rehearsed.js';
 import { startSandbox } from '../support/sandbox.js';
 
 const RULES = '/compute/v1/projects/sandbox/global/firewalls';
@@ -66,12 +67,12 @@ describe('the game servers example', () => {
 
   test('follows the config, as its dry run says', async () => {
     const config = { name, firewall: { game: { allow: ['all'], from: ['clusters'] } } };
-    const { steps } = await deploy(config, ['--dry-run']);
     const { clusterIpv4Cidr } = await liveCluster(sandbox, name);
-    expect(steps).toMatchObject([
-      { command: expect.arrayContaining([`--source-ranges=${clusterIpv4Cidr}`]) },
+    const { received } = await rehearsed(sandbox, [
+      'deploy',
+      ...configArguments(sandbox, { ...BASE, ...config }),
     ]);
-    await deploy(config);
+    expect(received).toEqual(['updateFirewall']);
     expect((await rulesOf(name))[0]).toMatchObject({
       allowed: [{ IPProtocol: 'all' }],
       sourceRanges: [clusterIpv4Cidr],
@@ -80,7 +81,7 @@ describe('the game servers example', () => {
   });
 
   test('loses its rule to destroy --no-wait, which leaves the copy', async () => {
-    await gketestJson(sandbox, ['destroy', name, '--no-wait']);
+    await rehearsed(sandbox, ['destroy', name, '--no-wait']);
     expect(await rulesOf(name)).toMatchObject([{ name: `${rule.targetTags}-web` }]);
   });
 });
@@ -133,10 +134,19 @@ test('a rule is made while GKE creates the cluster, and goes with a cancelled ru
 
 test('a rule that is refused fails the deploy, which takes back the cluster and its other rule', async () => {
   await sandbox.fault({ kind: 'permission', request: 'createFirewall', skip: 1 });
-  const { error } = await deploy({ name: 'undone', firewall: { one: WEB, two: WEB } }, [], 3);
-  expect(error.message).toContain('firewall-rules create');
+  const { error } = await deploy({ name: 'undone', firewall: { one: WEB, two: WEB } }, [], 10);
+  expect(error.message).toContain('compute.firewalls.create');
   expect(await liveCluster(sandbox, 'undone')).toBeUndefined();
   expect(await rulesOf('undone')).toEqual([]);
+});
+
+test('a subnet that GKE made and left behind is named, with the command that deletes it', async () => {
+  await deploy({ name: 'own-subnet', ipRanges: { nodes: '/26' } });
+  const { subnetwork } = await liveCluster(sandbox, 'own-subnet');
+  const { leftovers } = await gketestJson(sandbox, ['destroy', 'own-subnet']);
+  expect(leftovers.spared).toMatchObject([
+    { kind: 'subnet', name: subnetwork, reason: expect.stringContaining(`subnets delete ${subnetwork}`) },
+  ]);
 });
 
 test('a Shared VPC is refused before any change', async () => {

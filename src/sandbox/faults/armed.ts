@@ -3,7 +3,7 @@ import { ApiError } from '../server/api-error.js';
 import type { Subject } from '../server/route.js';
 import type { World } from '../world.js';
 import { type Effect, FAULTS, type FaultClass, type FaultKind } from './catalog.js';
-import type { RequestKind } from './requests.js';
+import { COMPUTE_PERMISSIONS, type RequestKind } from './requests.js';
 
 export interface Fault {
   kind: FaultKind;
@@ -77,8 +77,11 @@ export function standingTrouble(world: World, subject: Subject): ApiError | unde
   return fault && faultError(fault, subject);
 }
 
-export function faultError(fault: Fault, { project = '', location = '', cluster = '' }: Subject): ApiError {
-  const { status = 'INTERNAL', message = '' }: FaultClass = FAULTS[fault.kind];
+export function faultError(fault: Fault, subject: Subject): ApiError {
+  const { kind, project = '', location = '', cluster = '' } = subject;
+  const { status = 'INTERNAL', message: general = '' }: FaultClass = FAULTS[fault.kind];
+  const permission = fault.kind === 'permission' && COMPUTE_PERMISSIONS[kind];
+  const message = permission ? `Required 'compute.${permission}' permission for 'projects/PROJECT'` : general;
   const names = { PROJECT: project, LOCATION: location, REGION: regionOf(location), CLUSTER_NAME: cluster };
   const usual = message.replace(
     /PROJECT|LOCATION|REGION|CLUSTER_NAME/g,

@@ -45,4 +45,17 @@ const COMPUTE_CHANGES = [
 export const REQUEST_KINDS = [...READS, ...OPERATIONS, ...COMPUTE_CHANGES] as const;
 export type RequestKind = (typeof REQUEST_KINDS)[number];
 export const CHANGES: readonly RequestKind[] = [...OPERATIONS, ...COMPUTE_CHANGES];
+/** Compute Engine's refusals name the permission, and gcloud prints them without their status. */
+export const COMPUTE_PERMISSIONS: Partial<Record<RequestKind, string>> = {
+  readGroups: 'instanceGroupManagers.get',
+  readDisks: 'disks.list',
+  resizeGroup: 'instanceGroupManagers.update',
+  deleteInstances: 'instanceGroupManagers.update',
+  createDisk: 'disks.create',
+  labelDisk: 'disks.setLabels',
+  deleteDisk: 'disks.delete',
+  createFirewall: 'firewalls.create',
+  updateFirewall: 'firewalls.update',
+  deleteFirewall: 'firewalls.delete',
+};
 export const API_CALLS = REQUEST_KINDS.filter((kind) => kind !== 'token' && kind !== 'readServices');
