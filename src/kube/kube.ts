@@ -3,10 +3,10 @@ import { GketestError } from '../errors.js';
 import { step } from '../events.js';
 import { describePauses, holdPause, insidePause } from '../process/pauses.js';
 import { type RunOptions, type RunResult, run } from '../process/run.js';
-import { withDeadline } from '../process/wait.js';
+import { sleep, withDeadline } from '../process/wait.js';
 import { clusterFolder, privateKubeconfig, rateLimitOf, readClusterRecord } from './cluster-folder.js';
 import { commandFor, environmentFor, mayReadInput, mayStopHalfway, type Program } from './invocation.js';
-import { KubeError } from './kube-error.js';
+import { KubeError, kindOf } from './kube-error.js';
 import { inLane } from './lanes.js';
 import { retryOwnCall, retryUserCall, withRenewal } from './retry.js';
 import { type ClusterRef, contextName, type Site } from './site.js';
@@ -28,6 +28,8 @@ export interface UserCallOptions extends Pick<RunOptions, 'signal' | 'input' | '
 
 const READ_TIMEOUT_MS = 120_000;
 const STABLE_TIMEOUT_MS = 20 * 60_000;
+/** An API server that has just come back forbids every call until it has loaded its roles. */
+const STARTING_MS = 20_000;
 const PROBE = ['get', '--raw', '/readyz', '--request-timeout=5s'];
 
 /** kubectl and helm, aimed at one cluster and sent through its queue. */
@@ -38,6 +40,7 @@ export class Kube {
   readonly #ref: ClusterRef;
   readonly #folder: string;
   #lastProbe: KubeError | undefined;
+  #startingUntil = 0;
 
   constructor(site: Site, ref: ClusterRef) {
     this.kubeconfig = privateKubeconfig(site, ref);
@@ -156,8 +159,13 @@ export class Kube {
     const command = commandFor(program, args, this);
     // A user's kuberc may add prompts and other defaults to any command.
     const ownEnv = { ...environmentFor(env, this), KUBERC: 'off' };
-    return inLane(this.#site, this.#ref, { lane: 'own', signal: options.signal }, () =>
+    const result = await inLane(this.#site, this.#ref, { lane: 'own', signal: options.signal }, () =>
       run(command, { ...options, env: ownEnv, emit }),
     );
+    const kind = result.exitCode === 0 ? undefined : kindOf(result);
+    if (kind === 'unreachable') this.#startingUntil = performance.now() + STARTING_MS;
+    if (kind !== 'forbidden' || !options.retry || performance.now() > this.#startingUntil) return result;
+    await sleep(1000, options.signal);
+    return this.#attempt(program, args, options);
   }
 }

@@ -31,6 +31,16 @@ describe("gketest's own calls", () => {
     expect(api.requests).toHaveLength(3);
   });
 
+  test('a read outlasts the 403 of a server that has just come back, and no other', async () => {
+    const { api, kube } = await setUp();
+    api.replies.push(403);
+    await expect(kube.get('/things', {})).rejects.toMatchObject({ kind: 'forbidden' });
+    api.replies.push('cut');
+    await expect(kube.kubectl(POST, { input: '{}' })).rejects.toMatchObject({ kind: 'unreachable' });
+    api.replies.push(403);
+    expect(await kube.get('/things', { once: true })).toEqual({ ok: true });
+  });
+
   test('a 401 is retried once, with a new token', async () => {
     const { api, kube } = await setUp();
     api.replies.push(401, 401);
