@@ -90,7 +90,7 @@ export class Custody {
     const there = this.#abandoned.get(key);
     const leak = there && (await abortable(there.leak, signal));
     this.#abandoned.delete(key);
-    if (leak) this.#held.set(key, there.holding);
+    if (leak) this.#held.set(key, { ...there.holding, leak });
     return !leak;
   }
 

@@ -22,6 +22,8 @@ export interface Holding {
   fates: Fates;
   /** Pools that an earlier call asked for on this one's behalf. */
   pools?: string[];
+  /** Why deleting it has failed already. */
+  leak?: GketestError;
 }
 
 /** How far the request that creates the cluster has got. */
@@ -36,6 +38,7 @@ export async function rollBack(
   cause: GketestError,
 ): Promise<GketestError | undefined> {
   const { place, run } = holding;
+  if (holding.leak) return holding.leak;
   if (!run) return deleteBrokenPools(session, holding);
   const stage = creationOf(holding);
   if (stage === 'unsent') return undefined;

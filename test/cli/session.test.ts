@@ -59,7 +59,7 @@ test('an interrupted deploy keeps its cluster, and says how to resume it, withou
 });
 
 test('--timeout is exit code 12', async () => {
-  const { exitCode, stdout } = await sandbox.gketest(['destroy', 'slow', '--timeout', '1s', '--json']);
+  const { exitCode, stdout } = await sandbox.gketest(['deploy', 'slow', '--timeout', '1s', '--json']);
   expect(JSON.parse(stdout).error.code).toBe('timeout');
   expect(exitCode).toBe(12);
 });

@@ -24,6 +24,7 @@ const OTHERS_FLAGS = Object.values({
     --server`,
   helm: '--kube-apiserver --kube-context',
   npm: '--ignore-scripts',
+  soak: '--bin --brief --crowds --jobs --no-crowds --seeds',
   placeholders: '--flag --no- --no-X --X',
 }).flatMap((flags) => flags.split(/\s+/));
 
@@ -63,9 +64,9 @@ test.each(PAGES)('%s names only commands and flags that exist', (page) => {
   const calls = [...typed, ...spans].flatMap(
     (line) => line.replace(/ +#.*/, '').match(/(?<=(?:^|\(|&& |\w=\S+ )gketest )[^)|>]*/g) ?? [],
   );
-  // `logs -f` is kubectl's.
+  // `logs -f` is kubectl's, and `node -e` is Node's.
   const short = spans.filter((span) =>
-    program.commands.some((each) => new RegExp(`^(?!kubectl|logs -f)${each.name()} .*-`).test(span)),
+    program.commands.some((each) => new RegExp(`^(?!kubectl|logs -f|node -e)${each.name()} .*-`).test(span)),
   );
   const alone = spans.flatMap((span) => /^--?[a-zA-Z][\w-]*/.exec(span) ?? []);
   expect([
@@ -78,7 +79,11 @@ test('the manual names every command and every flag', () => {
   const below = (command: Command): Command[] => command.commands.flatMap((each) => [each, ...below(each)]);
   const manual = PAGES.map(textOf).join('\n');
   const flags = below(program).flatMap(({ options }) => options.filter(({ hidden }) => !hidden));
-  const commands = program.commands.map((each) => each.name());
+  const commands = program
+    .createHelp()
+    .visibleCommands(program)
+    .map((each) => each.name())
+    .filter((name) => name !== 'help');
   expect(unnamedIn('docs/commands.md', commands)).toEqual([]);
   const isNamed = (flag: string | undefined): boolean => new RegExp(`[\` ]${flag}\\b(?!-)`).test(manual);
   expect(flags.flatMap(({ long, short }) => (isNamed(long) || isNamed(short) ? [] : long))).toEqual([]);

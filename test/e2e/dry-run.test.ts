@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { idLabelOf } from '../../src/model/disk-marks.js';
 import { BY_DRIVER, disposable, namesIn, ownLabels, seedDisk } from '../soak/seeding.js';
 import { configArguments, gketestJson, machineNames, writesDuring } from '../support/outcomes.js';
-import { rehearsed } from '../support/rehearsed.js';
+import { rehearsed, steady } from '../support/rehearsed.js';
 import { startSandbox } from '../support/sandbox.js';
 
 const PATH = '/v1/projects/sandbox/locations/us-east1-b/clusters';
@@ -87,12 +87,14 @@ describe('one cluster with a control plane', () => {
   });
 });
 
-test('run prints its deploy, and says that the destroy follows', async () => {
+test('run prints the changes that come before its command', async () => {
   const args = ['run', 'job', '--set', 'waitFor=none', '--set', 'pools.db.nodes=1'];
   const { stdout } = await sandbox.gketest([...args, '--dry-run', '--', 'true']);
   const { stderr, exitCode } = await sandbox.gketest([...args, '--verbose', '--', 'true']);
   expect(exitCode, stderr).toBe(0);
-  console.log(stdout, stderr);
+  const changesIn = (text) => steady(text).match(/gcloud .* --async .*/g);
+  expect(changesIn(stdout)).toHaveLength(2);
+  expect(changesIn(stderr)).toEqual([...changesIn(stdout), expect.stringContaining('clusters delete job')]);
 });
 
 describe('a busy cluster', () => {

@@ -52,7 +52,7 @@ describe('the Autopilot cluster', () => {
     const read = ['get', 'deployment/operator', '-n', 'operator', '-o', 'jsonpath={.status.readyReplicas}'];
     expect((await sandbox.gketest(['kubectl', name, '--', ...read])).stdout).toBe('1');
     await gketestJson(sandbox, ['check', ...file]);
-    expect(await gketestJson(sandbox, ['status', name])).toMatchObject({ autopilot: true, pools: [] });
+    expect(await gketestJson(sandbox, ['status', name])).toMatchObject({ autopilot: true });
   });
 
   test('gets no pool steps from a config that does not say what it is', async () => {

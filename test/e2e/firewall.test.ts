@@ -21,7 +21,7 @@ const deploy = (config, flags = [], exitCode = 0) =>
 
 async function rulesOf(cluster) {
   const { network } = await sandbox.state();
-  return network.filter(({ description }) => description.includes(`"cluster":"${cluster}"`));
+  return network.filter(({ description }) => description?.includes(`"cluster":"${cluster}"`));
 }
 
 async function tagsOf(cluster) {

@@ -23,7 +23,7 @@ const REQUESTS: [RegExp, string][] = [
 ];
 
 /** Ids and times differ from one call to the next, and only the real call names its kubeconfig. */
-function steady(text) {
+export function steady(text) {
   return text
     .replace(/\b[0-9a-f]{16}\b|\b\d{10}\b|\d{4}-\d\d-\d\dT[\d:.]+Z/g, '#')
     .replace(/ --(kubeconfig|context|cache-dir)[= ]\S+/g, '');

@@ -19,6 +19,10 @@ export function* autopilotProblems(config: Config): Iterable<Problem> {
       yield problem(['pools', name], GKES_NODES, 'Remove it, and ask for resources in your pods');
     }
   }
+  for (const [name, { namespace }] of Object.entries(config.addons ?? {})) {
+    if (namespace === 'kube-system')
+      yield problem(['addons', name, 'namespace'], 'GKE refuses writes to kube-system', 'Name another');
+  }
   for (const [key, value] of Object.entries(config)) {
     const reason = CLUSTER_SETTINGS[key]?.autopilot?.(value);
     if (typeof reason === 'string') yield problem([key], reason);
