@@ -40,6 +40,7 @@ interface Job extends Deletion {
   ledger: Ledger;
   /** The cluster's disks, from when the delete may be sent until the sweep accounts for them. */
   unswept?: Verdict[];
+  hasRules?: boolean;
 }
 
 /** How often a delete is sent that GKE accepts and then fails. */
@@ -66,7 +67,9 @@ export async function deleteCluster(
     const flags = [...(deletion.keepDisks ? ['--keep-disks'] : []), ...(session.force ? ['--force'] : [])];
     const hint = [
       commandFor(session, 'destroy', known, flags),
-      ...(job.unswept?.some(({ is }) => is === 'disposable') ? [orphansCommand(session)] : []),
+      ...(job.hasRules || job.unswept?.some(({ is }) => is === 'disposable')
+        ? [orphansCommand(session)]
+        : []),
     ].join('\n');
     if (!session.interruption.aborted) throw leakOf(session, known, error, hint);
     if (error !== session.interruption.reason) throw error;
@@ -100,6 +103,7 @@ async function demolish(session: Session, job: Job): Promise<DestroyResult['stat
   let after: Belongings | undefined;
   for (let sends = 1; ; sends++) {
     job.unswept = plan.verdicts;
+    job.hasRules = plan.following.some((step) => step.kind === 'compute' && step.removes !== undefined);
     const failure = await send(session, job, plan);
     if (!wait || session.rehearsal) break;
     after = await observeAfterDelete(session, plan.seen);

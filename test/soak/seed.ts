@@ -3,6 +3,7 @@ import { startSandbox } from '../support/sandbox.js';
 import { Dice } from './dice.js';
 import { disks } from './scenarios/disks.js';
 import { expiry } from './scenarios/expiry.js';
+import { firewall } from './scenarios/firewall.js';
 import { group } from './scenarios/group.js';
 import { leaks } from './scenarios/leaks.js';
 import { autopilot, lifeCycle } from './scenarios/life-cycle.js';
@@ -31,13 +32,14 @@ export const SCENARIOS = {
   stock,
   autopilot,
   group,
+  firewall,
 };
 
 /** Seeds take these in turn, so any 25 in a row have the same mix. */
 const ROTA = `disks life-cycle passing group leaks
   disks namesakes expiry life-cycle stock
-  disks passing autopilot life-cycle leaks
-  disks group replace passing life-cycle
+  disks passing autopilot firewall leaks
+  disks firewall replace passing life-cycle
   disks namesakes expiry group stock`.split(/\s+/) as (keyof typeof SCENARIOS)[];
 
 export function scenarioOf(seed: number): keyof typeof SCENARIOS {

@@ -108,8 +108,10 @@ export class Stage {
   /** Runs a command under its faults, and resolves once what it has set going is over. */
   async play(act: Act): Promise<Outcome> {
     await this.arm(act.faults);
+    const before = await this.ours();
     const outcome = await this.launch(act);
-    if (act.removes === 'always' || (act.removes && outcome.exitCode !== 0)) this.#judgeRemoval(act, outcome);
+    if (act.removes === 'always' || (act.removes && outcome.exitCode !== 0))
+      this.#judgeRemoval(act, outcome, before);
     await this.sandbox.clearFaults();
     await this.outlast(outcome);
     // After a kill, the next command meets the operations that are still running.
@@ -120,7 +122,14 @@ export class Stage {
   /** A command that met trouble may fail. Run again in peace, it must succeed. */
   async playUntilDone(act: Act): Promise<Outcome> {
     const outcome = await this.play(act);
-    return outcome.exitCode === 0 ? outcome : this.play({ line: act.line, removes: act.removes });
+    if (outcome.exitCode === 0) return outcome;
+    // GKE may go on to fail a create whose deploy was killed. The next deploy only names that cluster.
+    if (outcome.killed && act.line.startsWith('deploy')) {
+      await this.settle();
+      for (const { name, location, status } of (await this.ours()).clusters)
+        if (status === 'ERROR') await this.play({ line: `destroy ${name} --location ${location}` });
+    }
+    return this.play({ line: act.line, removes: act.removes });
   }
 
   /** Waits for a command's background process, unless that only watches for a create that was never sent. */
@@ -174,7 +183,11 @@ export class Stage {
     for (const { name } of await remains()) this.demand(false, 'leak', `${name} outlived gc`);
   }
 
-  #judgeRemoval({ line, faults = [] }: Act, { exitCode, killed, said, left }: Outcome): void {
+  #judgeRemoval(
+    { line, faults = [] }: Act,
+    { exitCode, killed, said, left }: Outcome,
+    before: Holdings,
+  ): void {
     if (killed) return;
     // A command that cannot list clusters has no name to give, and exits with the cause.
     const isBlind = exitCode !== 0 && line.startsWith('gc') && !said.includes(NAME);
@@ -185,6 +198,20 @@ export class Stage {
       const rule = exitCode === 0 ? 'false success' : 'leak';
       this.demand(exitCode === 15 || isKept, rule, `${line} exited ${exitCode}, and ${name} remains`);
       this.demand(said.includes(`destroy ${name}`), 'leak', `${line} did not say how to remove ${name}`);
+    }
+    // A rule goes with its cluster. One that had lost its cluster before the command is left to gc.
+    const orphansIn = ({ clusters, rules }: Holdings): string[] =>
+      rules
+        .filter(
+          ({ description }) =>
+            !clusters.some(({ id, status }) => status !== 'STOPPING' && description.includes(id)),
+        )
+        .map(({ name }) => name);
+    const earlier = line.startsWith('gc') ? [] : orphansIn(before);
+    for (const name of isBlind ? [] : orphansIn(left).filter((each) => !earlier.includes(each))) {
+      const isSaid =
+        exitCode === 15 || /may leave .*firewall rules|Nothing is taken for an orphan/.test(said);
+      this.demand(isSaid, 'leak', `${line} exited ${exitCode}, and rule ${name} remains`);
     }
   }
 }

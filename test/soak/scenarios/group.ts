@@ -3,6 +3,7 @@ import type { Fault } from '../../../src/sandbox/faults/armed.js';
 import { CONFIG, isUp, type Stage } from '../stage.js';
 import { NAME } from '../strangers.js';
 import { anyFault, anyKill, type Troubles } from '../troubles.js';
+import { demandMesh } from './firewall.js';
 import { end } from './life-cycle.js';
 
 export async function group(stage: Stage): Promise<void> {
@@ -13,7 +14,8 @@ export async function group(stage: Stage): Promise<void> {
     ...(stage.has('Autopilot member', 30) && { auto: { location: 'us-central1', autopilot: true } }),
   };
   const members = Object.keys(clusters).map((member) => `${NAME}-${member}`);
-  stage.configure({ waitFor: 'none', clusters });
+  const firewall = stage.has('mesh', 60) && { mesh: { allow: ['all'], from: ['clusters'] } };
+  stage.configure({ waitFor: 'none', clusters, ...(firewall && { firewall }) });
   const isRun = stage.has('run', 40);
   const doom = dice.pick<Fault['kind']>(['org-policy', 'stockout', 'quota', 'operation-error']);
   const troubles = stage.oneOf<Troubles>({
@@ -27,8 +29,10 @@ export async function group(stage: Stage): Promise<void> {
     const up = (await stage.ours()).clusters.filter(isUp);
     return up.length === members.length && members.every((member) => up.some(({ name }) => name === member));
   };
-  const demandWhole = async (): Promise<void> =>
+  const demandWhole = async (): Promise<void> => {
     stage.demand(await isWhole(), 'false success', 'the group lacks a member');
+    if (firewall) await demandMesh(stage);
+  };
   const { exitCode } = await stage.play({
     line: `${isRun ? 'run' : 'deploy'} ${CONFIG}`,
     removes: isRun ? 'always' : 'on failure',
@@ -41,7 +45,11 @@ export async function group(stage: Stage): Promise<void> {
   const isComplete = !isRun && (exitCode === 0 || (troubles.kill && (await isWhole())));
   stage.demand(isComplete || names.length === 0, 'leak', `${names.join(' and ')} outlived the call`);
   if (isRun) return;
-  if (!isComplete) await stage.play({ line: `deploy ${CONFIG}` });
+  if (exitCode !== 0) await stage.play({ line: `deploy ${CONFIG}` });
   await demandWhole();
+  if (firewall && stage.has('a member goes', 50)) {
+    await stage.play({ line: `destroy ${dice.pick(members)}` });
+    await demandMesh(stage);
+  }
   await end(stage, ['deleteCluster', 'listClusters']);
 }
