@@ -207,3 +207,9 @@ test.each([
 ])('the unknown key in %s gets a short answer', async (content, answer) => {
   expect(await refusal(load(content))).toMatch(answer);
 });
+
+test("a pool's key that is misspelt at the top level is named", async () => {
+  expect(await refusal(load('machine_type: e2-small'))).toContain(
+    'Did you mean machineType, a setting of a pool?',
+  );
+});

@@ -76,14 +76,17 @@ function wrongShape(expected: string, input: unknown, path: Path): string {
 function unknownKey(path: Path, known: string[]): string {
   const key = String(path.at(-1));
   if (/^[\w-]+[:=]\S/.test(key)) return 'is not a key. Write key: value, with a space after the colon.';
-  if (path.length === 1 && POOL_SETTINGS[key]?.key) {
-    return 'is a setting of a pool. Move it under pools.default-pool, or under another pool.';
-  }
+  const move = 'Move it under pools.default-pool, or under another pool.';
+  const poolKeys =
+    path.length === 1 ? Object.keys(POOL_SETTINGS).filter((name) => POOL_SETTINGS[name]?.key) : [];
+  if (poolKeys.includes(key)) return `is a setting of a pool. ${move}`;
   const spellingsOf = (name: string): string[] => [name, ...(OTHER_NAMES[name] ?? [])];
   const spellings = known.flatMap(spellingsOf);
   const keysSpelt = (spelling = ''): string[] => known.filter((name) => spellingsOf(name).includes(spelling));
   const [meant] = keysSpelt(likeliest(key, spellings));
   if (meant) return `is not a known key. Did you mean ${meant}?`;
+  const ofPool = likeliest(key, poolKeys);
+  if (ofPool) return `is not a known key. Did you mean ${ofPool}, a setting of a pool? ${move}`;
   if (known.length <= MOST_KEYS_LISTED) return `is not a known key. Here you can set ${oneOf(known)}.`;
   const nearest = [...new Set(byLikeness(key, spellings).flatMap(keysSpelt))].slice(0, 3);
   const flags = known.includes('gcloudFlags') ? ' A gcloud flag that has no key goes in gcloudFlags.' : '';
