@@ -7,6 +7,6 @@ export default defineConfig({
     // Deadlines only catch hangs: no test asserts on speed.
     testTimeout: 300_000,
     hookTimeout: 300_000,
-    maxWorkers: 3,
+    maxWorkers: 4,
   },
 });

@@ -24,7 +24,7 @@ const OTHERS_FLAGS = Object.values({
     --server`,
   helm: '--kube-apiserver --kube-context',
   npm: '--ignore-scripts',
-  soak: '--bin --brief --crowds --jobs --no-crowds --seeds',
+  soak: '--bin --brief --crowds --jobs --no-crowds --preload --seeds',
   placeholders: '--flag --no- --no-X --X',
 }).flatMap((flags) => flags.split(/\s+/));
 

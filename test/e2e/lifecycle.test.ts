@@ -5,8 +5,11 @@ import { execa } from 'execa';
 import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { ClusterInfo, PlanReport } from '../../src/model/reports.js';
+import { withInstalledGcloud } from '../support/preloaded/gcloud.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
 import { readStepOutputs } from '../support/step-outputs.js';
+
+withInstalledGcloud();
 
 const CONFIG = `name: life
 location: us-east1-b

@@ -7,7 +7,10 @@ import { sleep } from '../../src/process/wait.js';
 import { ensureTools } from '../../src/sandbox/tools/ensure.js';
 import { eventually } from '../support/eventually.js';
 import { liveCluster, machineNames } from '../support/outcomes.js';
+import { withInstalledGcloud } from '../support/preloaded/gcloud.js';
 import { startSandbox, type TestSandbox } from '../support/sandbox.js';
+
+withInstalledGcloud();
 
 let sandbox: TestSandbox;
 let bin: string;

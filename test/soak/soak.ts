@@ -4,11 +4,12 @@ import { parseArgs } from 'node:util';
 import PQueue from 'p-queue';
 import { messageOf } from '../../src/errors.js';
 import { shellLine } from '../../src/process/quote.js';
+import { preloadGcloud } from '../support/preloaded/gcloud.js';
 import { gcOverMany, runsAtOnce } from './crowds.js';
 import { playSeed, type Report, SCENARIOS, scenarioOf } from './seed.js';
 
 const USAGE = `npm run soak -- [--seeds N] [--from N] [--scenario NAME]... [--seed N]...
-                [--crowds | --no-crowds] [--jobs N] [--bin PATH] [--brief]
+                [--crowds | --no-crowds] [--jobs N] [--bin PATH] [--brief] [--preload]
 With no option: seeds 1 to 100, then 10 runs at once and gc over 200 clusters.
 Scenarios: ${Object.keys(SCENARIOS).join(', ')}`;
 
@@ -31,6 +32,7 @@ function readArguments(args: string[]) {
       jobs: { type: 'string', default: String(Math.min(availableParallelism() * 3, 12)) },
       bin: { type: 'string' },
       brief: { type: 'boolean' },
+      preload: { type: 'boolean' },
     },
   });
   const { scenario: wanted, bin } = values;
@@ -44,6 +46,7 @@ function readArguments(args: string[]) {
     seeds: values.seed?.map(whole) ?? range,
     crowds: !values['no-crowds'] && (values.crowds ?? !(values.seed || values.seeds || wanted || bin)),
     jobs: Math.max(1, whole(values.jobs)),
+    preload: values.preload,
     bin: bin && resolve(bin),
     shows: (failed: boolean): boolean => !values.brief && (failed || values.seed !== undefined),
   };
@@ -96,6 +99,7 @@ export async function soak(args: string[]): Promise<number> {
     for (const violation of violations) console.log(`     ${violation}`);
     if (hasFailed) failed.push(`${title}: npm run soak -- ${replay}`);
   };
+  const unload = options.preload ? await preloadGcloud() : undefined;
   const build = bin ? ` ${shellLine(['--bin', bin])}` : '';
   await new PQueue({ concurrency: options.jobs }).addAll(
     seeds.map(
@@ -103,6 +107,7 @@ export async function soak(args: string[]): Promise<number> {
         check(`seed ${seed}, ${scenarioOf(seed)}`, `--seed ${seed}${build}`, () => playSeed(seed, bin)),
     ),
   );
+  await unload?.();
   if (isStopping) return 130;
   const drawn = (wanted: string): string[] =>
     reports

@@ -1,9 +1,12 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { cacheHome } from '../../src/sandbox/tools/cache.js';
 import { offlineEnv } from '../../src/sandbox/tools/offline.js';
 
 const USER_SETTINGS = /^(GKETEST_.*|HELM_.*|XDG_(STATE|CONFIG|DATA)_HOME|KUBERNETES_SERVICE_.*)$/;
+
+/** Names the folder of the preloaded gcloud, while there is one. */
+export const PRELOADED = 'GKETEST_TEST_GCLOUD';
 
 /** A whole environment whose home is in `folder`, with no credentials, where gcloud reaches only loopback. */
 export function loopbackEnv(folder: string): NodeJS.ProcessEnv {
@@ -13,6 +16,7 @@ export function loopbackEnv(folder: string): NodeJS.ProcessEnv {
   const kept = Object.entries(offlineEnv(process.env)).filter(([name]) => !USER_SETTINGS.test(name));
   return {
     ...Object.fromEntries(kept),
+    PATH: [process.env[PRELOADED], process.env.PATH].filter(Boolean).join(delimiter),
     HOME: home,
     CLOUDSDK_CONFIG: gcloudConfig,
     KUBECONFIG: join(home, 'kubeconfig'),
