@@ -36,7 +36,7 @@ import { pausedCall, toolCall } from './tool-call.js';
 
 type ConfigOption = { config?: ConfigInput | Config | undefined };
 
-/** For GkeGroup, since the constructor is no part of the API. */
+/** @internal For GkeGroup, since the constructor is no part of the API. */
 export let clusterFor: (environment: Environment, deployment: Deployment, config?: Config) => GkeCluster;
 
 /** A GKE cluster. Leaving an `await using` scope destroys one that `deploy` created, never one that it found. */
