@@ -21,7 +21,11 @@ export async function destroy(
 ): Promise<DestroyResult> {
   const { name } = target;
   const disks = ahead(list.disk(session.gcloud, session.signal));
-  const { clusters, group, elsewhere } = await find(session, { ...target, runId });
+  const { clusters, group, elsewhere } = await find(session, { ...target, runId }).catch((cause: unknown) => {
+    if (!(cause instanceof GketestError) || !['environment', 'timeout'].includes(cause.code)) throw cause;
+    const message = `${cause.message}\nCluster ${name} could not be looked for, and may remain.`;
+    throw new GketestError(cause.code, message, { hint: cause.hint, cause });
+  });
   if (elsewhere) {
     const absence = notFound(session, target, elsewhere);
     // A list says where the cluster can be. One location may be a slip.

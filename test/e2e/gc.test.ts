@@ -129,6 +129,15 @@ test('the teardown of a cluster that was never made succeeds', async () => {
   });
 });
 
+test('a teardown that cannot look for its cluster says that it may remain', async () => {
+  await sandbox.fault({ kind: 'permission', request: 'listClusters' });
+  const { exitCode, stdout } = await sandbox.gketest(['destroy', 'unseen', '--json']);
+  expect(JSON.parse(stdout).error.message).toContain(
+    'Cluster unseen could not be looked for, and may remain',
+  );
+  expect(exitCode).toBe(10);
+});
+
 test('a name means several clusters only if one call made them all', async () => {
   const project = 'gc-twins';
   const seed = (location: string, run: string) =>

@@ -165,6 +165,11 @@ export class Stage {
     for (const cluster of (await this.ours()).clusters) {
       const { resourceLabels, labelFingerprint } = cluster;
       this.demand(Number.isFinite(hoursLeft(cluster)), 'leak', `${cluster.name} never expires`);
+      // GKE writes no labels on a broken cluster, so its time cannot be made to pass.
+      if (cluster.status === 'ERROR') {
+        await this.play({ line: `destroy ${cluster.name} --location ${cluster.location}` });
+        continue;
+      }
       await this.sandbox.operate('POST', `${pathOf(cluster)}:setResourceLabels`, {
         labelFingerprint,
         resourceLabels: { ...resourceLabels, 'gketest-expires': String(Math.round(Date.now() / 1000) - 60) },
@@ -189,8 +194,10 @@ export class Stage {
     before: Holdings,
   ): void {
     if (killed) return;
-    // A command that cannot list clusters has no name to give, and exits with the cause.
-    const isBlind = exitCode !== 0 && line.startsWith('gc') && !said.includes(NAME);
+    // A command that cannot list clusters exits with the cause, and gc then has no name to give.
+    const isBlind = line.startsWith('gc')
+      ? exitCode !== 0 && !said.includes(NAME)
+      : exitCode === 10 && said.includes(`could not be looked for`);
     // deploy keeps a healthy cluster if only the token source failed it.
     const isKept = line.startsWith('deploy') && faults.some(({ kind }) => kind === 'token-source-away');
     for (const { name, status } of isBlind ? [] : left.clusters) {

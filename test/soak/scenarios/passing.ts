@@ -72,10 +72,15 @@ export async function passing(stage: Stage): Promise<void> {
   await demandCluster();
   stage.demand(left.clusters.length === 1, 'leak', 'deploy left a cluster that had failed');
   if (!controlPlane) return;
-  const { said } = await stage.play({
-    line: `kubectl ${CONFIG} -- get nodes`,
-    faults: [{ kind: 'login-expired', times: 'always' }],
+  await stage.arm([{ kind: 'login-expired', times: 'always' }]);
+  // An API server remembers a good token for some seconds.
+  let said = '';
+  await stage.until('kubectl to be refused', async () => {
+    const outcome = await stage.launch({ line: `kubectl ${CONFIG} -- get nodes`, exits: [0, 1] });
+    said = outcome.said;
+    return outcome.exitCode !== 0;
   });
+  await stage.sandbox.clearFaults();
   stage.demand(
     said.includes('invalid_grant'),
     'failure',
