@@ -3,7 +3,7 @@ import type { Place } from '../gcloud/clusters.js';
 import { list } from '../gcloud/compute.js';
 import type { Cluster } from '../gcloud/replies.js';
 import { knownClusters } from '../kube/cluster-folder.js';
-import { LABEL } from '../model/labels.js';
+import { memberOf } from '../model/group.js';
 import { describeSpared, warnOfSpared } from '../model/leaks.js';
 import type { Target } from '../model/names.js';
 import type { DestroyResult, Leftovers } from '../model/reports.js';
@@ -43,20 +43,20 @@ export async function destroy(
   return group ? { name, status, clusters: results } : (Object.values(results)[0] as DestroyResult);
 }
 
-/** By member. One failure does not stop the others, and is thrown with all that remains of them. */
+/** By member, so twins share one entry. One failure does not stop the others, and is thrown with all that remains of them. */
 async function deleteAll(
   session: Session,
   clusters: Cluster[],
   deletion: Deletion,
 ): Promise<Record<string, DestroyResult>> {
   const shares = new Map<string, Leftovers>(
-    clusters.map((each) => [keyOf(each), { deleted: [], spared: [] }]),
+    clusters.map((each) => [memberOf(each), { deleted: [], spared: [] }]),
   );
   const results: Record<string, DestroyResult> = {};
   const failures: GketestError[] = [];
   const deletes = clusters.map(async (cluster) => {
-    const leftovers = shares.get(keyOf(cluster));
-    results[keyOf(cluster)] = await deleteCluster(session, cluster, {
+    const leftovers = shares.get(memberOf(cluster));
+    results[memberOf(cluster)] = await deleteCluster(session, cluster, {
       ...deletion,
       beside: clusters,
       leftovers,
@@ -81,11 +81,6 @@ export function destroyThis(
 ): Promise<DestroyResult> {
   assertOurs(session, cluster);
   return deleteCluster(session, cluster, { wait, keepDisks, mayDelete: () => true });
-}
-
-/** Twins share one entry. */
-function keyOf({ name, resourceLabels }: Cluster): string {
-  return resourceLabels[LABEL.member] ?? name;
 }
 
 async function knownHere(session: Session, { name, locations = [] }: Target): Promise<Place[]> {

@@ -13,3 +13,8 @@ export function regionOf(location: string): string {
 export function zoneCount(location: string, nodeLocations: string[] | undefined): number {
   return nodeLocations?.length ?? (isZone(location) ? 1 : 3);
 }
+
+/** The project in a network's or subnet's path. A bare name has none. */
+export function projectIn(path = ''): string | undefined {
+  return /(?:^|\/)projects\/([^/]+)\//.exec(path)?.[1];
+}

@@ -1,5 +1,5 @@
 // Finds what is left of a cluster in its network. These are listed, never deleted: they may be shared.
-import { regionOf } from '../config/location.js';
+import { projectIn, regionOf } from '../config/location.js';
 import type { Place } from '../gcloud/clusters.js';
 import { computeArguments, list } from '../gcloud/compute.js';
 import type { Cluster } from '../gcloud/replies.js';
@@ -80,8 +80,7 @@ export async function hasCloudNat(
   { network, region }: { network: string; region: string },
 ): Promise<boolean | undefined> {
   // A Shared VPC's routers are in its host project.
-  if ((/projects\/([^/]+)\//.exec(network)?.[1] ?? gcloud.scope.project) !== gcloud.scope.project)
-    return undefined;
+  if ((projectIn(network) ?? gcloud.scope.project) !== gcloud.scope.project) return undefined;
   const { items, gap } = await list.router(gcloud, signal);
   const ending = `/${network.split('/').at(-1)}`;
   const found = items.some(

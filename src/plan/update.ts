@@ -63,10 +63,11 @@ export function planUpdate(
   });
   const held = config.holdVersions ?? holdsOf(cluster).length > 0;
   const holds = holdSteps(context, cluster, held ? (expiry ?? 'never') : undefined);
+  const tag = wantedNodeTag(config, cluster);
   const tagging = taggingSteps(context, config, cluster, [...pools.steps, ...last]);
   const steps = inTurn([...labels.map(withoutRecords), ...first, ...tagging, pools.steps, ...last, ...holds]);
   return {
-    steps: steps.map((step) => tagged(step, wantedNodeTag(config, cluster))),
+    steps: steps.map((step) => tagged(step, tag)),
     notes: pools.notes ?? [],
     warnings: [...configWarnings(config), ...(pools.warnings ?? [])],
   };

@@ -1,4 +1,5 @@
 import { refuse } from '../config/faults.js';
+import { projectIn } from '../config/location.js';
 import type { Config } from '../config/types.js';
 import type { Party } from '../model/firewall.js';
 import type { Session } from '../model/session.js';
@@ -16,7 +17,7 @@ export async function prepareFirewall(
   const wantsAny = Object.keys(config.firewall ?? {}).length > 0;
   if (!config.firewall || !(wantsAny || own.id)) return { steps: [] };
   const host = [own.networkConfig?.network, config.network, config.subnetwork]
-    .map((path = '') => /(?:^|\/)projects\/([^/]+)\//.exec(path)?.[1])
+    .map(projectIn)
     .find((project) => project && project !== scope.project);
   if (host && wantsAny) {
     refuse(
